@@ -1,0 +1,3 @@
+from skittish.cli import main
+
+main()

@@ -1,0 +1,58 @@
+"""The errors and warnings that a caller's input can cause."""
+
+import difflib
+import math
+from collections.abc import Iterable
+from importlib.util import find_spec
+from numbers import Integral, Real
+
+
+class SkittishError(Exception):
+    """Base of every error that the caller's input causes."""
+
+
+class NoRouteError(SkittishError):
+    """No legal route joins the start to the goal."""
+
+
+class MissingExtraError(SkittishError, ImportError):
+    """A feature needs an optional package that is not installed."""
+
+
+class SkittishWarning(UserWarning):
+    """Input was read, but not as it was written."""
+
+
+def unknown_name(what: str, name: object, choices: Iterable[str]) -> SkittishError:
+    """The error for a misspelt name, with the nearest valid one."""
+    choices = list(choices)
+    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
+    hint = f"did you mean {nearest[0]!r}? Choose" if nearest else "choose"
+    return SkittishError(f"unknown {what} {name!r}; {hint} from {', '.join(choices)}")
+
+
+def require_extra(module: str, extra: str) -> None:
+    """Raise with the install command unless `module` can be imported."""
+    if find_spec(module) is None:
+        raise MissingExtraError(f'this needs {module}; in a clone of skittish, run: pip install ".[{extra}]"')
+
+
+def check_number(what: str, value: object, low: float = 0, high: float = math.inf, *, above: bool = False) -> float:
+    """`value` as a finite float from `low` (or just above it) to `high`."""
+    if isinstance(value, Real) and not isinstance(value, bool):
+        number = float(value)
+        if math.isfinite(number) and low <= number <= high and not (above and number == low):
+            return number
+    raise SkittishError(f"{what} must be a finite number{_bounds(low, high, above)}, not {value!r}")
+
+
+def check_count(what: str, value: object, low: int = 0, high: float = math.inf) -> int:
+    """`value` as an int from `low` to `high`."""
+    if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
+        return int(value)
+    raise SkittishError(f"{what} must be a whole number{_bounds(low, high, False)}, not {value!r}")
+
+
+def _bounds(low: float, high: float, above: bool) -> str:
+    lower = "" if low == -math.inf else f" above {low}" if above else f" of at least {low}"
+    return lower if high == math.inf else f"{lower}{' and' if lower else ' of'} at most {high}"

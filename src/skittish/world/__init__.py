@@ -1,0 +1,1 @@
+"""The map: grids, moves, distance fields, routes, sight, and metres to cells."""

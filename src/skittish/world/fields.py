@@ -1,0 +1,125 @@
+"""Distance fields: how far every cell is from a source, in ticks or in length."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import inlined, kernel, subroutine
+from skittish.world.grid import Grid
+from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, follow, shift
+
+Ticks = NDArray[np.integer[Any]]  # [cells]
+FAR = 2**30  # the ticks to a cell that cannot be reached
+NOWHERE = -1  # in place of a flat index
+
+
+def distance_field(grid: Grid, source: Cell) -> NDArray[np.float64]:
+    """The length of the shortest route from `source` to each cell, indexed [y, x]; infinite where there is none."""
+    index = grid.index(grid.check_free(source, "source"))
+    return length_field(grid.exits, grid.width, index).reshape(grid.height, grid.width)
+
+
+def length_field(exits: Exits, width: int, source: int, until: int = NOWHERE) -> NDArray[np.float64]:
+    """Flat route lengths from `source`. Given `until`, only cells that are no farther than it are final."""
+    lengths = np.full(len(exits), np.inf)
+    _spread(exits, width, source, until, lengths, np.empty((3, len(exits) + 1), np.uint32))
+    return lengths
+
+
+def tick_field(exits: Exits, width: int, *sources: int) -> NDArray[np.int32]:
+    """Flat counts of moves from the nearest source; FAR where there is no way."""
+    ticks, queue = np.full(len(exits), FAR, np.int32), np.empty(len(exits) + 1, np.uint32)
+    distinct = list(set(sources))
+    ticks[distinct], queue[: len(distinct)] = 0, distinct
+    _flood_all(exits, width, ticks, queue, len(distinct))
+    return ticks
+
+
+@kernel
+def _flood_all(exits: Exits, width: int, ticks: Ticks, queue: NDArray[np.uint32], sources: int) -> None:
+    flood(exits, width, ticks, queue, sources, NOWHERE, FAR - 1)
+
+
+@subroutine
+def flood(
+    exits: Exits, width: int, ticks: Ticks, queue: NDArray[np.uint32], sources: int, until: int, most: int
+) -> int:
+    """Breadth-first search from the first `sources` cells of `queue`, which needs room for every cell and one more.
+
+    `ticks` must hold 0 at the sources and more than `most` elsewhere. The search stops at `most` ticks, or once `until`
+    and all nearer cells are done. Returns how many cells it reached; `queue` lists them, nearest first.
+    """
+    head, tail = 0, sources
+    while head < tail:
+        cell = np.int64(queue[np.uintp(head)])
+        mask, onward = exits[np.uintp(cell)], np.int64(ticks[np.uintp(cell)]) + 1
+        if cell == until or onward > most:
+            break
+        head += 1
+        for move in range(STAY):  # without branches: on real maps they are unpredictable
+            other = np.uintp(follow(cell, mask, move, width))
+            known = np.int64(ticks[other])
+            ticks[other] = min(known, onward)
+            queue[np.uintp(tail)] = other
+            tail += known > onward
+    return tail
+
+
+@kernel
+def _spread(
+    exits: Exits, width: int, source: int, until: int, lengths: NDArray[np.float64], buckets: NDArray[np.uint32]
+) -> None:
+    """Dijkstra with buckets one unit wide. No move is shorter than that, so a bucket's cells are final in any order."""
+    lengths[source], buckets[0, 0] = 0.0, source
+    floor, count, next_count = 0, 1, 0
+    while (count or next_count) and (until == NOWHERE or lengths[until] >= floor):
+        current, following, later = buckets[floor % 3], buckets[(floor + 1) % 3], buckets[(floor + 2) % 3]
+        later_count = 0
+        for i in range(count):
+            cell = np.int64(current[i])
+            mask, length = exits[np.uintp(cell)], lengths[np.uintp(cell)]
+            next_count = _relax(cell, mask, 0, width, length + 1, floor + 2.0, lengths, following, next_count)
+            if length + DIAGONAL < floor + 2:
+                next_count = _relax(
+                    cell, mask, 4, width, length + DIAGONAL, floor + 2.0, lengths, following, next_count
+                )
+            else:
+                later_count = _relax(cell, mask, 4, width, length + DIAGONAL, floor + 3.0, lengths, later, later_count)
+        floor, count, next_count = floor + 1, next_count, later_count
+
+
+@inlined
+def _relax(
+    cell: int,
+    mask: int,
+    first_move: int,
+    width: int,
+    length: float,
+    ceiling: float,
+    lengths: NDArray[np.float64],
+    bucket: NDArray[np.uint32],
+    count: int,
+) -> int:
+    """Offer `length` to four neighbours, and add to the bucket under `ceiling` those that were not in it yet."""
+    for i in range(4):
+        other = np.uintp(follow(cell, mask, first_move + i, width))
+        known = lengths[other]
+        lengths[other] = length if length < known else known
+        bucket[np.uintp(count)] = other
+        count += known >= ceiling
+    return count
+
+
+@subroutine
+def downhill(exits: Exits, width: int, ticks: Ticks, cell: int, target_x: int, target_y: int) -> int:
+    """The move that lowers `ticks` most; of equals, the one that ends nearest to the target in a straight line."""
+    away_x, away_y = cell % width - target_x, cell // width - target_y
+    best, lowest = STAY, np.int64(ticks[cell]) << 32 | (away_x * away_x + away_y * away_y)
+    for move in range(STAY):
+        other, (dx, dy) = follow(cell, exits[cell], move, width), shift(move)
+        line = (away_x + dx) ** 2 + (away_y + dy) ** 2
+        score = np.int64(ticks[np.uintp(other)]) << 32 | line
+        if (other != cell) & (score < lowest):
+            best, lowest = move, score
+    return best

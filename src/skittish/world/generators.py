@@ -1,0 +1,117 @@
+"""Seeded maps of four kinds. Every free cell of one can be reached from every other."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._random import Purpose, seed_sequence
+from skittish.errors import check_count, unknown_name
+from skittish.world.fields import FAR, tick_field
+from skittish.world.grid import Grid
+from skittish.world.moves import find_exits
+from skittish.world.occupancy import check_size
+
+Walls = NDArray[np.bool_]
+
+
+def generate_map(kind: str, width: int, height: int | None = None, *, seed: int = 0) -> Grid:
+    """A `scatter`, `rooms`, `maze` or `warehouse` map; square unless `height` is given."""
+    if kind not in GENERATORS:
+        raise unknown_name("kind of map", kind, GENERATORS)
+    width = check_count("width", width, 5)
+    height = width if height is None else check_count("height", height, 5)
+    check_size(width, height)
+    walls = np.zeros((height, width), np.bool_)
+    GENERATORS[kind](walls, np.random.default_rng(seed_sequence(seed, Purpose.MAP)))
+    return Grid(~_largest_region(~walls))
+
+
+def _scatter(walls: Walls, rng: np.random.Generator) -> None:
+    """Open ground with blocks on about a sixth of it."""
+    longest = min(max(min(walls.shape) // 6, 1), 6)
+    count = round(0.19 * walls.size / ((longest + 1) / 2) ** 2)
+    rows, columns = (rng.integers(side, size=count) for side in walls.shape)
+    heights, widths = rng.integers(1, longest + 1, size=(2, count))
+    for dy, dx in np.ndindex(longest, longest):
+        inside = (dy < heights) & (dx < widths) & (rows + dy < walls.shape[0]) & (columns + dx < walls.shape[1])
+        walls[rows[inside] + dy, columns[inside] + dx] = True
+
+
+def _rooms(walls: Walls, rng: np.random.Generator) -> None:
+    """Rooms of uneven sizes, with doors two cells wide and more than one way round."""
+    _carve(walls, rng, *(_partitions(side, rng.integers(6, 11, size=side)) for side in walls.shape), loops=0.7)
+
+
+def _maze(walls: Walls, rng: np.random.Generator) -> None:
+    """Corridors two cells wide, with loops."""
+    _carve(walls, rng, *(_partitions(side, np.full(side, 3)) for side in walls.shape), loops=0.2)
+
+
+def _warehouse(walls: Walls, rng: np.random.Generator) -> None:
+    """Racks two cells deep, between aisles and cross-aisles."""
+    height, width = walls.shape
+    racks = np.zeros(width, np.bool_)
+    left = 2
+    while left < width - 2:
+        length = int(rng.integers(5, 12))
+        racks[left : min(left + length, width - 2)] = True
+        left += length + int(rng.integers(1, 4))
+    pitch = int(rng.integers(4, 6))
+    for top in range(2, height - 2, pitch):
+        walls[top : min(top + 2, height - 2)] = racks
+
+
+def _partitions(side: int, pitches: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Where walls stand along one axis, with one just outside each end."""
+    inner = np.cumsum(pitches) - 1
+    return np.concatenate(([-1], inner[inner < side - 2], [side]))
+
+
+def _carve(
+    walls: Walls, rng: np.random.Generator, rows: NDArray[np.int64], columns: NDArray[np.int64], loops: float
+) -> None:
+    """Raise a lattice of walls, then open a random spanning tree of doors and a share `loops` of the others."""
+    walls[rows[1:-1]] = walls[:, columns[1:-1]] = True
+    down, across = len(rows) - 1, len(columns) - 1
+    leader = list(range(down * across))
+
+    def find(room: int) -> int:
+        while leader[room] != room:
+            leader[room] = room = leader[leader[room]]
+        return room
+
+    doors = rng.permutation(2 * down * across).tolist()
+    for door, (luck, place) in zip(doors, rng.random((len(doors), 2)).tolist(), strict=True):
+        room, southward = divmod(door, 2)
+        row, column = divmod(room, across)
+        if (row + 1 == down) if southward else (column + 1 == across):
+            continue
+        here, there = find(room), find(room + (across if southward else 1))
+        if here != there or luck < loops:
+            leader[here] = there
+            wall, (low, high) = (
+                (walls[rows[row + 1]], columns[column : column + 2])
+                if southward
+                else (walls[:, columns[column + 1]], rows[row : row + 2])
+            )
+            first = low + 1 + int(place * (high - low - 2))
+            wall[first : first + 2] = False
+
+
+def _largest_region(free: Walls) -> Walls:
+    exits, left = find_exits(free, 4).ravel(), free.ravel().copy()
+    largest = np.zeros_like(left)
+    while np.count_nonzero(left) > np.count_nonzero(largest):
+        region = tick_field(exits, free.shape[1], int(left.argmax())) < FAR
+        largest = max(largest, region, key=np.count_nonzero)
+        left &= ~region
+    return largest.reshape(free.shape)
+
+
+GENERATORS: dict[str, Callable[[Walls, np.random.Generator], None]] = {
+    "scatter": _scatter,
+    "rooms": _rooms,
+    "maze": _maze,
+    "warehouse": _warehouse,
+}

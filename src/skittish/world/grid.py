@@ -1,0 +1,213 @@
+"""The map: which cells are free, and where they lie in metres."""
+
+import math
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skittish.errors import SkittishError, check_count, check_number
+from skittish.world.moves import Cell, Exits, find_exits, options
+from skittish.world.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy, check_size, coarsen, inflate, to_occupancy
+
+Point = tuple[float, float]
+
+
+class Grid:
+    """An immutable map of free, occupied and unknown cells.
+
+    A cell is `(x, y)`: column, then row from the top. Arrays are indexed `[y, x]`.
+
+    Args:
+        cells: True, 1 or 100 is occupied; False or 0 is free; -1 is unknown. 2 to 99 is partly occupied, as in ROS,
+            and is never entered.
+        resolution: Metres along a cell's side.
+        origin: `(x, y, yaw)` of the bottom-left corner, in metres and radians.
+        neighbours: 8, or 4 to forbid diagonal moves.
+    """
+
+    def __init__(
+        self,
+        cells: ArrayLike,
+        *,
+        resolution: float = 1.0,
+        origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
+        neighbours: int = 8,
+    ) -> None:
+        self._adopt(to_occupancy(cells, one_is_occupied=True), resolution, origin, neighbours)
+
+    @classmethod
+    def from_occupancy(
+        cls,
+        occupancy: ArrayLike,
+        *,
+        resolution: float = 1.0,
+        origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
+        neighbours: int = 8,
+    ) -> Self:
+        """A grid from ROS percentages, top row first. Unlike in `Grid(...)`, 1 means 1% occupied."""
+        grid = cls.__new__(cls)
+        grid._adopt(to_occupancy(occupancy, one_is_occupied=False), resolution, origin, neighbours)
+        return grid
+
+    @classmethod
+    def unmapped(cls, width: int, height: int, **frame: Any) -> Self:
+        """A grid of unknown cells. `frame` takes the keywords of `Grid`."""
+        check_size(check_count("width", width, 1), check_count("height", height, 1))
+        return cls.from_occupancy(np.full((height, width), UNKNOWN, np.int8), **frame)
+
+    def _adopt(self, occupancy: Occupancy, resolution: float, origin: tuple[float, ...], neighbours: int) -> None:
+        if neighbours not in (4, 8):
+            raise SkittishError(f"neighbours must be 4 or 8, not {neighbours!r}")
+        if np.shape(origin) != (3,):
+            raise SkittishError(f"origin must be (x, y, yaw), not {origin!r}")
+        x, y, yaw = (check_number("origin", value, -math.inf) for value in origin)
+        self.occupancy: Occupancy = _frozen(occupancy)
+        self.height: int = occupancy.shape[0]
+        self.width: int = occupancy.shape[1]
+        self.resolution = check_number("resolution", resolution, above=True)
+        self.origin = x, y, yaw
+        self.neighbours = int(neighbours)
+
+    @cached_property
+    def free(self) -> NDArray[np.bool_]:
+        return _frozen(self.occupancy == FREE)
+
+    @cached_property
+    def occupied(self) -> NDArray[np.bool_]:
+        return _frozen(self.occupancy == OCCUPIED)
+
+    @cached_property
+    def unknown(self) -> NDArray[np.bool_]:
+        return _frozen(self.occupancy == UNKNOWN)
+
+    @cached_property
+    def partial(self) -> NDArray[np.bool_]:
+        return _frozen((self.occupancy > FREE) & (self.occupancy < OCCUPIED))
+
+    @cached_property
+    def exits(self) -> Exits:
+        """The legal moves from each cell, for kernels. See `skittish.world.moves`."""
+        return find_exits(self.free, self.neighbours).ravel()
+
+    def replace(self, occupancy: ArrayLike | None = None, **frame: Any) -> Self:
+        """A copy with other `occupancy`, `resolution`, `origin` or `neighbours`."""
+        kept: dict[str, Any] = {"resolution": self.resolution, "origin": self.origin, "neighbours": self.neighbours}
+        return self.from_occupancy(self.occupancy if occupancy is None else occupancy, **kept | frame)
+
+    def inflate(self, radius: float) -> Self:
+        """Occupy each free cell where a disc of `radius` metres would overlap anything but free cells."""
+        return self.replace(inflate(self.occupancy, check_number("radius", radius) / self.resolution))
+
+    def coarsen(self, cell_size: float) -> Self:
+        """Resample to cells of `cell_size` metres. A cell is free only if all that it covers is, so no wall vanishes."""
+        cell_size = check_number("cell size", cell_size, above=True)
+        if cell_size < self.resolution * (1 - 1e-6):
+            raise SkittishError(f"cell size {cell_size:g} m is finer than the map's own {self.resolution:g} m")
+        return self.replace(coarsen(self.occupancy, cell_size / self.resolution), resolution=cell_size)
+
+    def to_world(self, cell: Cell) -> Point:
+        """The centre of a cell, in metres."""
+        x, y = self.check_cell(cell)
+        along, up = (x + 0.5) * self.resolution, (self.height - y - 0.5) * self.resolution
+        left, bottom, yaw = self.origin
+        cos, sin = math.cos(yaw), math.sin(yaw)
+        return left + along * cos - up * sin, bottom + along * sin + up * cos
+
+    def to_cell(self, point: Point, what: str = "position") -> Cell:
+        """The cell that holds a point given in metres. Raises off the map."""
+        try:
+            east, north = (float(value) - corner for value, corner in zip(point, self.origin[:2], strict=True))
+        except (TypeError, ValueError, OverflowError):
+            raise SkittishError(f"{what} must be two numbers (x, y) in metres, not {point!r}") from None
+        cos, sin = math.cos(self.origin[2]), math.sin(self.origin[2])
+        # Rounding keeps a point typed on a cell's edge, such as 0.15 m on a 5 cm grid, on the side it belongs to.
+        along = round((east * cos + north * sin) / self.resolution, 9)
+        up = round((north * cos - east * sin) / self.resolution, 9)
+        if not (0 <= along < self.width and 0 <= up < self.height):
+            size = f"{self.width * self.resolution:g} x {self.height * self.resolution:g} m"
+            corner = f"({self.origin[0]:g}, {self.origin[1]:g})"
+            raise SkittishError(f"{what} ({point[0]}, {point[1]}) m is off the map, which spans {size} from {corner}")
+        return math.floor(along), self.height - 1 - math.floor(up)
+
+    def check_cell(self, cell: Any, what: str = "cell") -> Cell:
+        """`cell` as a tuple of ints. Raises, calling it `what`, unless it lies on the map."""
+        try:
+            given_x, given_y = cell
+            x, y = int(given_x), int(given_y)
+            whole = x == given_x and y == given_y
+        except (TypeError, ValueError, OverflowError):
+            whole = False
+        if not whole:
+            raise SkittishError(f"{what} must be two whole numbers (x, y), not {cell!r}")
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            size = f"{self.width} cells wide and {self.height} high"
+            raise SkittishError(f"{what} ({x}, {y}) is off the map, which is {size}{self._swap_hint(x, y)}")
+        return x, y
+
+    def check_free(self, cell: Any, what: str = "cell") -> Cell:
+        """Like `check_cell`, and the cell must be free."""
+        x, y = self.check_cell(cell, what)
+        if (value := int(self.occupancy[y, x])) != FREE:
+            place = {OCCUPIED: "inside a wall", UNKNOWN: "in unmapped space"}.get(value, "on a partly occupied cell")
+            raise SkittishError(f"{what} ({x}, {y}) is {place}{self._swap_hint(x, y)}")
+        return x, y
+
+    def check_cells(self, cells: ArrayLike, what: str = "cell") -> NDArray[np.int64]:
+        """Cells given as an (n, 2) array or a list, as flat indices. Raises unless all lie on the map."""
+        array = np.asarray(cells) if isinstance(cells, np.ndarray) else None
+        if array is None or array.dtype.kind not in "iu" or array.shape[1:] != (2,):
+            return np.array([self.index(self.check_cell(cell, what)) for cell in _items(cells, what)], np.int64)
+        try:
+            return np.asarray(np.ravel_multi_index((array[:, 1], array[:, 0]), self.occupancy.shape), np.int64)
+        except (ValueError, TypeError):
+            return self.check_cells(array.tolist(), what)  # names the cell at fault
+
+    def _swap_hint(self, x: int, y: int) -> str:
+        if 0 <= y < self.width and 0 <= x < self.height and self.occupancy[x, y] == FREE:
+            return f"; ({y}, {x}) is free: are x and y swapped? A cell is (column, row)"
+        return ""
+
+    def index(self, cell: Cell) -> int:
+        """The flat index of a checked cell."""
+        return cell[1] * self.width + cell[0]
+
+    def cell_at(self, index: int) -> Cell:
+        y, x = divmod(int(index), self.width)
+        return x, y
+
+    def cells_at(self, indices: NDArray[np.integer[Any]]) -> NDArray[np.int32]:
+        """Flat indices as an (n, 2) array of (x, y)."""
+        cells = np.empty((*indices.shape, 2), np.int32)
+        np.divmod(indices, self.width, out=(cells[..., 1], cells[..., 0]), casting="unsafe")
+        return cells
+
+    def options(self, cell: Cell) -> list[Cell]:
+        """The cells that one legal move can reach, `cell` itself last."""
+        return options(self.exits, self.width, self.check_cell(cell))
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Grid)
+            and (self.resolution, self.origin, self.neighbours) == (other.resolution, other.origin, other.neighbours)
+            and np.array_equal(self.occupancy, other.occupancy)
+        )
+
+    def __hash__(self) -> int:
+        return hash((self.width, self.height, self.resolution, self.origin, self.neighbours))
+
+    def __repr__(self) -> str:
+        return f"<Grid {self.width}x{self.height}, {self.resolution:g} m a cell, {np.count_nonzero(self.free)} free>"
+
+
+def _items(cells: Any, what: str) -> list[Any]:
+    try:
+        return list(cells)
+    except TypeError:
+        raise SkittishError(f"expected a list of (x, y), one for each {what}, not {cells!r}") from None
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
