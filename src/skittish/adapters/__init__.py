@@ -1,0 +1,1 @@
+"""Bridges to Gymnasium, PettingZoo, wheeled robots and ROS 2."""

@@ -1,0 +1,1 @@
+"""What moves the robot: danger, boredom and the Chua oscillator."""

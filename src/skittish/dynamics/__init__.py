@@ -1,0 +1,1 @@
+"""How opponents move and capture: kernels that the simulator and the look-ahead share."""

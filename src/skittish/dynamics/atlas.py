@@ -1,0 +1,124 @@
+"""Distances between any two cells, worked out when first asked for and kept while there is room."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import inlined, subroutine
+from skittish.world.fields import NOWHERE, downhill, flood
+from skittish.world.moves import STAY, Cell, Exits
+
+OUT_OF_REACH = 2**16 - 1  # ticks, where there is no way
+SMALL_MAP = 6_400  # cells; on larger maps a page is filled only as far as it is needed
+_MEMORY = 2**27  # bytes that pages may take
+_BLANK = 255  # a move that has not been worked out
+
+_PAGE = np.dtype([("target", "i4"), ("first", "i4"), ("last", "i4"), ("whole", "?")], align=True)
+_LEDGER = np.dtype([("opened", "i8"), ("flooded", "i8")])
+
+
+class Atlas(NamedTuple):
+    """A map and its goal, with one *page* of distances for each target that has been asked about."""
+
+    exits: Exits
+    width: int
+    goal: int  # NOWHERE if there is none, or if it lies outside this part of a larger map
+    goal_x: int
+    goal_y: int
+    to_goal: NDArray[np.int32]  # [cells]; all 0 if there is no goal
+    goalward: NDArray[np.uint8]  # [cells], the move down `to_goal`
+    page_of: NDArray[np.int32]  # [cells]; right only if that page names the cell as its target
+    pages: NDArray[np.void]  # [pages] of _PAGE: the target, and the span of flat indices that has been written
+    ticks: NDArray[np.uint16]  # [pages, cells] to the page's target
+    moves: NDArray[np.uint8]  # [pages, cells] toward the page's target
+    queue: NDArray[np.uint32]  # [cells + 1]
+    ledger: NDArray[np.void]  # [1] of _LEDGER: pages opened and cells flooded so far
+
+
+def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32]) -> Atlas:
+    cells = len(exits)
+    count = min(np.count_nonzero(exits) + 2, max(_MEMORY // (3 * cells), 2))
+    atlas = Atlas(
+        exits,
+        width,
+        NOWHERE,
+        0,
+        0,
+        to_goal,
+        goalward=np.empty(cells, np.uint8),
+        page_of=np.zeros(cells, np.int32),
+        pages=np.empty(count, _PAGE),
+        ticks=np.empty((count, cells), np.uint16),
+        moves=np.empty((count, cells), np.uint8),
+        queue=np.empty(cells + 1, np.uint32),
+        ledger=np.zeros(1, _LEDGER),
+    )
+    atlas.pages[:] = NOWHERE, 0, cells - 1, False
+    return with_goal(atlas, goal, to_goal)
+
+
+def with_goal(atlas: Atlas, goal: Cell | None, to_goal: NDArray[np.int32]) -> Atlas:
+    """The same map and pages under another goal. The old atlas must not be used again."""
+    atlas.goalward[:] = STAY if goal is None else _BLANK
+    x, y = goal or (-1, -1)
+    inside = 0 <= x < atlas.width and 0 <= y < len(atlas.exits) // atlas.width
+    return atlas._replace(goal=y * atlas.width + x if inside else NOWHERE, goal_x=x, goal_y=y, to_goal=to_goal)
+
+
+def forget_pages(atlas: Atlas) -> None:
+    """Call this after changing `atlas.exits` in place."""
+    atlas.pages["target"] = NOWHERE
+
+
+@inlined
+def ticks_between(atlas: Atlas, cell: int, target: int) -> int:
+    return int(atlas.ticks[_page(atlas, cell, target), np.uintp(cell)])
+
+
+@inlined
+def move_toward(atlas: Atlas, cell: int, target: int) -> int:
+    """The first move of a quickest way to `target`."""
+    page = _page(atlas, cell, target)
+    if atlas.moves[page, np.uintp(cell)] == _BLANK:
+        x, y = target % atlas.width, target // atlas.width
+        atlas.moves[page, cell] = downhill(atlas.exits, atlas.width, atlas.ticks[page], cell, x, y)
+    return int(atlas.moves[page, np.uintp(cell)])
+
+
+@inlined
+def move_goalward(atlas: Atlas, cell: int) -> int:
+    """The first move of a quickest way to the goal."""
+    if atlas.goalward[np.uintp(cell)] == _BLANK:
+        atlas.goalward[cell] = downhill(atlas.exits, atlas.width, atlas.to_goal, cell, atlas.goal_x, atlas.goal_y)
+    return int(atlas.goalward[np.uintp(cell)])
+
+
+@inlined
+def _page(atlas: Atlas, cell: int, target: int) -> np.uintp:
+    """The page of `target`, filled at least as far as `cell`."""
+    page = np.uintp(atlas.page_of[np.uintp(target)])
+    entry = atlas.pages[page]
+    if entry["target"] != target or not (entry["whole"] or atlas.ticks[page, np.uintp(cell)] != OUT_OF_REACH):
+        return np.uintp(_fill_page(atlas, cell, target))
+    return page
+
+
+@subroutine
+def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
+    ledger, cells = atlas.ledger[0], len(atlas.exits)
+    page = np.int64(atlas.page_of[target])
+    if atlas.pages[page]["target"] != target:
+        page = atlas.page_of[target] = ledger["opened"] % len(atlas.pages)
+        ledger["opened"] += 1
+    entry, ticks, moves = atlas.pages[page], atlas.ticks[page], atlas.moves[page]
+    for stale in range(np.uintp(entry["first"]), np.uintp(entry["last"] + 1)):
+        ticks[stale], moves[stale] = OUT_OF_REACH, _BLANK
+    ticks[target], atlas.queue[0] = 0, target
+    until = NOWHERE if cells <= SMALL_MAP else cell
+    reached = flood(atlas.exits, atlas.width, ticks, atlas.queue, 1, until, OUT_OF_REACH - 1)
+    entry["target"], entry["whole"] = target, until == NOWHERE or ticks[cell] == OUT_OF_REACH
+    span = cells if entry["whole"] else (np.int64(ticks[cell]) + 1) * (atlas.width + 1)
+    entry["first"], entry["last"] = max(target - span, 0), min(target + span, cells - 1)
+    ledger["flooded"] += reached
+    return int(page)

@@ -1,0 +1,1 @@
+"""Search and patrol: where to go when there is no goal."""

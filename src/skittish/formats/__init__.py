@@ -1,0 +1,1 @@
+"""Files: maps, scenarios, traces and policies."""

@@ -1,0 +1,1 @@
+"""Temporal-difference learners, and the exact answers that they are tested against."""

@@ -1,0 +1,1 @@
+"""Evasion: what the robot believes of opponents, and the futures that it imagines."""

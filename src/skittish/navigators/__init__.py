@@ -1,0 +1,1 @@
+"""Everything that steers a robot, under one `step()` contract."""

@@ -1,0 +1,1 @@
+"""The ground truth of a game, out of any navigator's reach."""

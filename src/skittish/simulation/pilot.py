@@ -1,0 +1,39 @@
+"""The one channel between a game and its navigator. Only percepts pass through it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from skittish.errors import SkittishError
+from skittish.navigators.decision import Decision
+from skittish.navigators.registry import NavigatorSpec, make_navigator
+from skittish.simulation.scenario import Scenario
+from skittish.simulation.simulator import Percept
+from skittish.world.grid import Grid
+from skittish.world.moves import Cell
+
+
+class Pilot:
+    """Builds a navigator with what the scenario lets it know, and asks no more of it than the scenario needs."""
+
+    def __init__(self, scenario: Scenario, navigator: NavigatorSpec, seed: int, **settings: Any) -> None:
+        grid = scenario.grid
+        if not scenario.mapped:
+            frame = {"resolution": grid.resolution, "origin": grid.origin, "neighbours": grid.neighbours}
+            grid = Grid.unmapped(grid.width, grid.height, **frame)
+        if scenario.sight is not None:
+            settings["sight"] = scenario.sight
+        self._goal = None if scenario.hidden else scenario.goal
+        self.navigator = make_navigator(navigator, grid, goal=self._goal, seed=seed, **settings)
+        if (scenario.sight or scenario.collapses) and not hasattr(self.navigator, "observe"):
+            raise SkittishError("with sight or collapses, a navigator needs observe(free, blocked)")
+
+    def observe(self, percept: Percept) -> None:
+        if len(percept.free) or len(percept.blocked):
+            self.navigator.observe(free=percept.free, blocked=percept.blocked)
+        if percept.goal != self._goal:
+            self.navigator.goal = self._goal = percept.goal
+
+    def decide(self, positions: Sequence[Cell], percept: Percept) -> tuple[Decision, ...]:
+        extra = {"obstacles": percept.obstacles} if percept.obstacles else {}
+        answer = self.navigator.step(positions[0], opponents=percept.opponents, **extra)
+        return (answer if isinstance(answer, Decision) else Decision(getattr(answer, "cell", answer)),)

@@ -1,0 +1,153 @@
+"""What a game is made of. Positions are cells, and everything is checked on construction."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
+from skittish.errors import SkittishError, check_count, check_number, unknown_name
+from skittish.world.grid import Grid
+from skittish.world.moves import Cell
+
+
+class OpponentView(NamedTuple):
+    """What a Python function that plays an opponent is shown before each of its moves."""
+
+    position: Cell
+    options: list[Cell]  # it must return one of these
+    robot: Cell  # of a team, the nearest as the crow flies
+    goal: Cell | None
+    grid: Grid
+    tick: int
+    rng: np.random.Generator
+
+
+@dataclass(frozen=True)
+class Opponent:
+    """Something that hunts the robot.
+
+    Attributes:
+        kind: `still`, `wanderer`, `patroller`, `chaser`, `erratic`, `interceptor` or `guard`; or a function from an
+            `OpponentView` to the next cell.
+        at: Where it starts.
+        speed: Moves a tick. The robot makes one.
+        waypoints: A patroller's round, which ends back at `at`. Without any, it paces to a cell that the seed picks.
+        radius: It drops what it is doing to chase a robot within this many moves. Each kind has its own default.
+    """
+
+    kind: str | Callable[[OpponentView], Cell]
+    at: Cell
+    speed: float = 1.0
+    waypoints: Sequence[Cell] = ()
+    radius: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.kind if isinstance(self.kind, str) else getattr(self.kind, "__name__", type(self.kind).__name__)
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    """Something that goes round its waypoints and back to `at`, blind to the robot. A collision with it loses."""
+
+    at: Cell
+    waypoints: Sequence[Cell] = ()
+    speed: float = 1.0
+
+
+@dataclass(frozen=True)
+class Collapse:
+    """Cells that become walls at the end of a tick, burying whatever stands on them."""
+
+    tick: int
+    cells: Sequence[Cell]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A game.
+
+    Attributes:
+        goal: Reaching it wins. With none, lasting until `limit` wins.
+        teammates: The starts of further robots. The first to reach the goal wins for all; one caught loses for all.
+        sight: How far the robot sees, in cells. With None it always sees everything.
+        mapped: Whether the robot is given the map. If not, it needs `sight`.
+        hidden: Whether the robot learns of the goal only on seeing it. That needs `sight`.
+        limit: The ticks allowed. By default it suits the map and the trip.
+        work_per_tick: Charges for thinking: for each this much `Decision.work`, the robot stands still for a tick.
+    """
+
+    grid: Grid
+    start: Cell
+    goal: Cell | None = None
+    opponents: Sequence[Opponent] = ()
+    _: KW_ONLY
+    obstacles: Sequence[Obstacle] = ()
+    collapses: Sequence[Collapse] = ()
+    teammates: Sequence[Cell] = ()
+    sight: int | None = None
+    mapped: bool = True
+    hidden: bool = False
+    limit: int | None = None
+    work_per_tick: int | None = None
+    name: str = "scenario"
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.grid, Grid):
+            raise SkittishError(f"a scenario needs a Grid, such as load_map returns, not {type(self.grid).__name__}")
+        if (count := len(self.opponents) + len(self.obstacles)) > MAX_OPPONENTS:
+            raise SkittishError(f"{count} opponents and obstacles are over the limit of {MAX_OPPONENTS}")
+        self._settle(
+            start=self.grid.check_free(self.start, "start"),
+            goal=None if self.goal is None else self.grid.check_free(self.goal, "goal"),
+            teammates=self._free_cells(self.teammates, "teammate"),
+        )
+        self._settle(
+            opponents=tuple(self._opponent(each, f"opponent {i}") for i, each in enumerate(self.opponents, 1)),
+            obstacles=tuple(self._obstacle(each, f"obstacle {i}") for i, each in enumerate(self.obstacles, 1)),
+            collapses=tuple(self._collapse(each, f"collapse {i}") for i, each in enumerate(self.collapses, 1)),
+        )
+        for key in ("sight", "limit", "work_per_tick"):
+            if getattr(self, key) is not None:
+                self._settle(**{key: check_count(key, getattr(self, key), 1)})
+        if len(set(self.starts)) < len(self.starts):
+            raise SkittishError("two robots start on the same cell")
+        if self.sight is None and (self.hidden or not self.mapped):
+            raise SkittishError("a hidden goal or an unmapped world needs sight, such as sight: 5")
+        if self.hidden and self.goal is None:
+            raise SkittishError("hidden is set, but there is no goal to hide")
+
+    @property
+    def starts(self) -> tuple[Cell, ...]:
+        return self.start, *self.teammates
+
+    def _settle(self, **checked: Any) -> None:
+        for key, value in checked.items():
+            object.__setattr__(self, key, value)
+
+    def _free_cells(self, cells: Sequence[Cell], what: str) -> tuple[Cell, ...]:
+        return tuple(self.grid.check_free(cell, what) for cell in cells)
+
+    def _obstacle(self, mover: Obstacle | Opponent, what: str) -> Obstacle:
+        at = self.grid.check_free(mover.at, f"{what} at")
+        if at in self.starts:
+            raise SkittishError(f"{what} at {at} stands on the robot's start")
+        speed = check_number(f"the speed of {what}", mover.speed, 0, MAX_SPEED)
+        return Obstacle(at, self._free_cells(mover.waypoints, f"{what}: waypoint"), speed)
+
+    def _opponent(self, opponent: Opponent, what: str) -> Opponent:
+        if not isinstance(opponent, Opponent):
+            raise SkittishError(f"{what} must be an Opponent, such as Opponent('chaser', (3, 4)), not {opponent!r}")
+        if not callable(opponent.kind) and opponent.kind not in KINDS:
+            raise unknown_name(f"kind of {what}:", opponent.kind, KINDS)
+        mover = self._obstacle(opponent, what)
+        if mover.waypoints and opponent.kind != "patroller":
+            raise SkittishError(f"{what} is a {opponent.name}, and only a patroller has waypoints")
+        radius = None if opponent.radius is None else check_count(f"the radius of {what}", opponent.radius, 0, 60_000)
+        return Opponent(opponent.kind, mover.at, mover.speed, mover.waypoints, radius)
+
+    def _collapse(self, collapse: Collapse, what: str) -> Collapse:
+        cells = tuple(self.grid.check_cell(cell, f"{what}: cell") for cell in collapse.cells)
+        return Collapse(check_count(f"the tick of {what}", collapse.tick, 1), cells)

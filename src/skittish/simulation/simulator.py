@@ -1,0 +1,213 @@
+"""A game in progress."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import kernel
+from skittish._random import Purpose, Stream, new_stream, seed_sequence
+from skittish.dynamics.atlas import Atlas, new_atlas
+from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place, whole_moves
+from skittish.dynamics.rules import CAUGHT, WON, Rounds, play_tick
+from skittish.errors import SkittishError
+from skittish.simulation.scenario import Opponent, OpponentView, Scenario
+from skittish.world.chart import NO_CELLS
+from skittish.world.fields import FAR, NOWHERE, tick_field
+from skittish.world.grid import Grid
+from skittish.world.moves import MOVES, Cell, allows
+from skittish.world.occupancy import OCCUPIED
+from skittish.world.sight import visible_cells
+
+Outcome = Literal["won", "caught", "late", "no-route"]
+
+_MOVE_BY_SHIFT = {shift: move for move, shift in enumerate(MOVES)}
+
+
+class IllegalMoveError(SkittishError):
+    """A navigator or an opponent's function chose a cell that no legal move reaches."""
+
+
+class Percept(NamedTuple):
+    """All that the robots may know at one tick."""
+
+    free: NDArray[np.int32]  # [n, 2] cells seen to be free
+    blocked: NDArray[np.int32]  # [n, 2] cells seen to be blocked; with unlimited sight, those that have just collapsed
+    opponents: list[Cell]
+    obstacles: list[Cell]
+    goal: Cell | None  # None until a hidden goal has been seen
+
+
+class Simulator:
+    """Plays a scenario one tick at a time, by the rules in `skittish.dynamics.rules`.
+
+    Attributes:
+        grid: The map as it stands, after any collapses.
+        tick: Ticks played.
+        limit: Ticks allowed.
+        outcome: None while the game goes on.
+        hazards: The opponents, then the obstacles, as `OPPONENT` records. A buried one has the cell NOWHERE.
+    """
+
+    def __init__(self, scenario: Scenario, seed: int = 0) -> None:
+        self.scenario = scenario
+        self._survey(scenario.grid)
+        trip = min(int(self.atlas.to_goal[self.grid.index(start)]) for start in scenario.starts)
+        self.limit = scenario.limit or _default_limit(scenario, 0 if trip == FAR else trip)
+        self._movers = (
+            *scenario.opponents,
+            *(Opponent("patroller", o.at, o.speed, o.waypoints) for o in scenario.obstacles),
+        )
+        self._scripts = {i: mover.kind for i, mover in enumerate(self._movers) if callable(mover.kind)}
+        self.reset(seed)
+
+    def reset(self, seed: int = 0) -> None:
+        """Start again, keeping the distances that have been worked out."""
+        scenario = self.scenario
+        if self.grid is not scenario.grid:
+            self._survey(scenario.grid)
+        self.tick = 0
+        self.stream = new_stream(seed, Purpose.WORLD)
+        self._rng = np.random.default_rng(seed_sequence(seed, Purpose.WORLD, 1))
+        self.robot_cells = np.array([self.grid.index(start) for start in scenario.starts], np.int64)
+        self._moves = np.zeros_like(self.robot_cells)
+        self._fallen, self._goal_known = NO_CELLS, not scenario.hidden
+        self._deploy()
+        self.outcome: Outcome | None = "won" if scenario.goal in scenario.starts else self._verdict()
+
+    @property
+    def robots(self) -> list[Cell]:
+        return [self.grid.cell_at(cell) for cell in self.robot_cells.tolist()]
+
+    def sense(self) -> Percept:
+        """What the robots see now, pooled."""
+        grid, scenario = self.grid, self.scenario
+        cells = self.hazards["cell"]
+        if scenario.sight is None:
+            free, blocked, shown = NO_CELLS, self._fallen, cells != NOWHERE
+        else:
+            seen = np.concatenate([visible_cells(grid.occupancy, robot, scenario.sight) for robot in self.robots])
+            passable = grid.free.ravel()[seen]
+            free, blocked, shown = seen[passable], seen[~passable], (cells[:, None] == seen).any(axis=1)
+            self._goal_known = self._goal_known or self.atlas.goal in seen
+        hazards = [grid.cell_at(cell) for cell in cells[shown].tolist()]
+        split = int(np.count_nonzero(shown[: len(scenario.opponents)]))
+        goal = scenario.goal if self._goal_known else None
+        return Percept(grid.cells_at(free), grid.cells_at(blocked), hazards[:split], hazards[split:], goal)
+
+    def step(self, *cells: Cell) -> Outcome | None:
+        """Play one tick in which each robot goes to the given cell. An illegal move raises, and changes nothing."""
+        if self.outcome is not None:
+            raise SkittishError(f"the game is over ({self.outcome}); call reset() to play again")
+        robots = self.robots
+        if len(cells) != len(robots):
+            raise IllegalMoveError(f"expected one cell for each of {len(robots)} robots, got {len(cells)}")
+        self._moves[:] = [self._legal_move("the robot", *step) for step in zip(robots, cells, strict=True)]
+        if len(robots) > 1:
+            _check_apart(robots, [self.grid.check_cell(cell) for cell in cells])
+        status = _play_tick(self.atlas, self.robot_cells, self._moves, self.hazards, self.rounds, self.stream)
+        self.tick += 1
+        if status == WON:
+            self.outcome = "won"
+        elif status == CAUGHT or self._move_scripted() or self._collapse():
+            self.outcome = "caught"
+        else:
+            self.outcome = self._verdict()
+        return self.outcome
+
+    def _survey(self, grid: Grid) -> None:
+        goal = self.scenario.goal
+        to_goal = tick_field(grid.exits, grid.width, grid.index(goal)) if goal else np.zeros(grid.exits.size, np.int32)
+        self.grid, self.atlas = grid, new_atlas(grid.exits, grid.width, goal, to_goal)
+
+    def _deploy(self) -> None:
+        self.hazards: Opponents = np.zeros(len(self._movers), OPPONENT)
+        longest = max((len(mover.waypoints) for mover in self._movers), default=0)
+        self.rounds: Rounds = np.zeros((len(self._movers), 4 + longest), np.int32)
+        for i, mover in enumerate(self._movers):
+            behaviour, speed = (KINDS["still"], 0.0) if callable(mover.kind) else (KINDS[mover.kind], mover.speed)
+            if mover.radius is not None:
+                behaviour = behaviour._replace(radius=mover.radius)
+            place(self.hazards[i], behaviour, self.grid.index(mover.at), speed)
+            if mover.kind == "patroller":
+                stops = [self.grid.index(cell) for cell in (mover.at, *mover.waypoints)]
+                if len(stops) == 1 and i < len(self.scenario.opponents):
+                    stops.append(self._far_cell(stops[0]))
+                self.rounds[i, 1 : 2 + len(stops)] = len(stops), *stops
+
+    def _far_cell(self, cell: int) -> int:
+        ticks = tick_field(self.grid.exits, self.grid.width, cell)
+        return int(self._rng.choice(np.flatnonzero((ticks < FAR) & (ticks >= ticks[ticks < FAR].max() / 2))))
+
+    def _legal_move(self, who: str, here: Cell, there: Cell) -> int:
+        x, y = self.grid.check_cell(there, f"at tick {self.tick + 1}, the next cell of {who}")
+        move = _MOVE_BY_SHIFT.get((x - here[0], y - here[1]))
+        if move is None or not allows(self.grid.exits[self.grid.index(here)], move):
+            raise IllegalMoveError(f"at tick {self.tick + 1}, {who} cannot move from {here} to {(x, y)}")
+        return move
+
+    def _move_scripted(self) -> bool:
+        """Move the opponents that Python functions play. True if one of them catches a robot."""
+        return any(self._run_script(i, script) for i, script in self._scripts.items())
+
+    def _run_script(self, i: int, script: Callable[[OpponentView], Cell]) -> bool:
+        mover, hazard, grid, robots = self._movers[i], self.hazards[i], self.grid, self.robots
+        due = whole_moves(self.tick * mover.speed) - whole_moves((self.tick - 1) * mover.speed)
+        for _ in range(due if hazard["cell"] != NOWHERE else 0):
+            here = grid.cell_at(hazard["cell"])
+            prey = min((math.dist(here, robot), robot) for robot in robots)[1]
+            there = script(OpponentView(here, grid.options(here), prey, self.scenario.goal, grid, self.tick, self._rng))
+            self._legal_move(f"opponent {i + 1} ({mover.name})", here, there)
+            hazard["cell"] = grid.index(grid.check_cell(there))
+            if hazard["cell"] in self.robot_cells:
+                return True
+        return False
+
+    def _collapse(self) -> bool:
+        """Bring down what is due. True if it buries a robot."""
+        cells = [cell for collapse in self.scenario.collapses if collapse.tick == self.tick for cell in collapse.cells]
+        if not cells:
+            self._fallen = NO_CELLS
+            return False
+        self._fallen = self.grid.check_cells(cells)
+        occupancy = self.grid.occupancy.copy()
+        occupancy.ravel()[self._fallen] = OCCUPIED
+        self._survey(self.grid.replace(occupancy))
+        self.hazards["cell"][np.isin(self.hazards["cell"], self._fallen)] = NOWHERE
+        return bool(np.isin(self.robot_cells, self._fallen).any())
+
+    def _verdict(self) -> Outcome | None:
+        """How a game stands in which nobody has just won or been caught."""
+        if all(self.atlas.to_goal[cell] == FAR for cell in self.robot_cells.tolist()):
+            return "no-route"
+        if self.tick >= self.limit:
+            return "won" if self.scenario.goal is None else "late"
+        return None
+
+
+def _default_limit(scenario: Scenario, trip: int) -> int:
+    """Time for several long detours, and for visiting every cell where there is searching to do."""
+    if scenario.goal is None and scenario.sight is None:
+        return 500
+    searching = scenario.goal is None or scenario.hidden or not scenario.mapped
+    return 100 + 6 * trip + (2 * int(np.count_nonzero(scenario.grid.free)) if searching else 0)
+
+
+def _check_apart(before: Sequence[Cell], after: Sequence[Cell]) -> None:
+    steps = set(zip(before, after, strict=True))
+    if len(set(after)) < len(after) or any(here != there and (there, here) in steps for here, there in steps):
+        raise IllegalMoveError(f"robots may not share or swap cells, as in going from {before} to {after}")
+
+
+@kernel
+def _play_tick(
+    atlas: Atlas,
+    robots: NDArray[np.int64],
+    moves: NDArray[np.int64],
+    hazards: Opponents,
+    rounds: Rounds,
+    stream: Stream,
+) -> int:
+    return play_tick(atlas, robots, moves, hazards, rounds, stream)

@@ -1,0 +1,1 @@
+"""Pictures: the terminal map, figures, animations and the replay page."""
