@@ -1,0 +1,37 @@
+"""One look for every picture. The hues are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from skittish.errors import require_extra
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ROBOT, OPPONENT, GOAL, OBSTACLE, PLAN, BOREDOM = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7"
+FLOOR, UNMAPPED, WALL = "#fafaf7", "#c5c9d0", "#2f3744"
+SERIES = (ROBOT, OPPONENT, GOAL, BOREDOM, OBSTACLE, PLAN, WALL)  # for curves and bars, in this order
+HEAT = "viridis"  # for a quantity over a map
+
+
+def new_figure(
+    rows: int = 1, columns: int = 1, *, panel: tuple[float, float] = (4.8, 3.6), **subplots: Any
+) -> tuple["Figure", Any]:
+    """A matplotlib figure that pyplot knows nothing of, and its axes, as `Figure.subplots` returns them.
+
+    `panel` is the width and height of each in inches, and `subplots` takes keywords such as `sharey`.
+    """
+    require_extra("matplotlib", "plot")
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(panel[0] * columns, panel[1] * rows), layout="constrained")
+    axes = figure.subplots(rows, columns, **subplots)
+    for each in figure.axes:
+        each.set_prop_cycle(color=SERIES)
+        each.spines[["top", "right"]].set_visible(False)
+    return figure, axes
+
+
+def save_figure(figure: "Figure", path: str | Path) -> None:
+    """Write a figure in the format that the suffix names."""
+    figure.savefig(path, dpi=150)
