@@ -1,6 +1,9 @@
+from .drives.chua import chua as chua
+from .drives.schedule import schedule as schedule
 from .errors import NoRouteError as NoRouteError
 from .errors import SkittishError as SkittishError
 from .errors import SkittishWarning as SkittishWarning
+from .learning.result import Learned as Learned
 from .navigators.base import BaseNavigator as BaseNavigator
 from .navigators.decision import Belief as Belief
 from .navigators.decision import Decision as Decision

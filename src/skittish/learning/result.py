@@ -1,0 +1,109 @@
+"""What learning on a map gives."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import kernel
+from skittish.learning.settings import Settings
+from skittish.world.grid import Grid
+from skittish.world.moves import Cell, Exits, follow
+from skittish.world.routes import Path, Route
+
+UNDECIDED = -1  # in a policy: all moves look alike
+
+
+class Curve(NamedTuple):
+    """The learning curve: one entry for each episode."""
+
+    steps: NDArray[np.int64]
+    returns: NDArray[np.float64]  # the sum of its rewards, undiscounted
+    arrived: NDArray[np.bool_]  # whether it ended by itself, rather than at the step cap
+
+    @property
+    def first_arrival(self) -> int | None:
+        """The steps taken in all until the first episode that arrived was over."""
+        return int(self.steps[: self.arrived.argmax() + 1].sum()) if self.arrived.any() else None
+
+
+@dataclass(frozen=True, eq=False)
+class Learned:
+    """The outcome of `learn`. Arrays are indexed [y, x].
+
+    Moves are numbered east, south, west, north, and then south-east, south-west, north-west, north-east and stay.
+
+    Attributes:
+        settings: Those that were used, whether given or picked.
+        q: [y, x, move]: the discounted reward expected of each move.
+        visits: The steps taken from each cell during training.
+        curve: The `steps`, `returns` and `arrived` of each episode.
+    """
+
+    grid: Grid
+    start: Cell
+    goal: Cell
+    settings: Settings
+    seed: int
+    q: NDArray[np.float64]
+    visits: NDArray[np.int64]
+    curve: Curve
+
+    @property
+    def updates(self) -> int:
+        """The updates made: one for each step taken."""
+        return int(self.curve.steps.sum())
+
+    @cached_property
+    def values(self) -> NDArray[np.float64]:
+        """The value of each cell's best move."""
+        return np.asarray(self.q.max(axis=2))
+
+    @cached_property
+    def policy(self) -> NDArray[np.int8]:
+        """Each cell's best move; -1 on walls, on the goal, and where all moves look alike."""
+        decided = self.grid.free & (self.q.min(axis=2) < self.values)
+        decided[self.goal[::-1]] = False
+        return np.where(decided, self.q.argmax(axis=2), UNDECIDED).astype(np.int8)
+
+    @cached_property
+    def route(self) -> Route | None:
+        """The greedy route from the start, or None if it does not arrive."""
+        return self.route_from(self.start)
+
+    def route_from(self, cell: Cell) -> Route | None:
+        """The greedy route from any free cell, or None if it does not arrive."""
+        walked = self.walk(cell)
+        return Route(walked) if walked[-1] == self.goal else None
+
+    def walk(self, cell: Cell) -> list[Cell]:
+        """The cells that the policy visits from `cell`, until it arrives, is undecided or would go round again."""
+        grid = self.grid
+        first, goal = grid.index(grid.check_free(cell, "start")), grid.index(self.goal)
+        path, seen = np.empty(len(grid.exits), np.int32), np.zeros(len(grid.exits), np.bool_)
+        count = _walk(grid.exits, grid.width, self.q.reshape(len(path), -1), first, goal, seen, path)
+        return [grid.cell_at(index) for index in path[:count].tolist()]
+
+    def __repr__(self) -> str:
+        outcome = f"arrives in {self.route.ticks} moves" if self.route else "does not arrive"
+        return f"<Learned by {self.settings.method} in {self.updates:,} updates: the greedy route {outcome}>"
+
+
+@kernel
+def _walk(
+    exits: Exits, width: int, q: NDArray[np.float64], cell: int, goal: int, seen: NDArray[np.bool_], path: Path
+) -> int:
+    count = 0
+    while not seen[cell]:
+        seen[cell], path[count] = True, cell
+        count += 1
+        best, decided = 0, False
+        for move in range(1, q.shape[1]):
+            decided |= q[cell, move] != q[cell, 0]
+            if q[cell, move] > q[cell, best]:
+                best = move
+        if decided and cell != goal:
+            cell = follow(cell, exits[cell], best, width)
+    return count
