@@ -3,6 +3,9 @@ from .drives.schedule import schedule as schedule
 from .errors import NoRouteError as NoRouteError
 from .errors import SkittishError as SkittishError
 from .errors import SkittishWarning as SkittishWarning
+from .formats.maps import load_map as load_map
+from .formats.maps import save_map as save_map
+from .formats.scenarios import load_scenario as load_scenario
 from .learning.result import Learned as Learned
 from .navigators.base import BaseNavigator as BaseNavigator
 from .navigators.decision import Belief as Belief

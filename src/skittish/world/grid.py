@@ -100,12 +100,19 @@ class Grid:
         """Occupy each free cell where a disc of `radius` metres would overlap anything but free cells."""
         return self.replace(inflate(self.occupancy, check_number("radius", radius) / self.resolution))
 
-    def coarsen(self, cell_size: float) -> Self:
-        """Resample to cells of `cell_size` metres. A cell is free only if all that it covers is, so no wall vanishes."""
-        cell_size = check_number("cell size", cell_size, above=True)
-        if cell_size < self.resolution * (1 - 1e-6):
+    def coarsen(self, cell_size: float, radius: float = 0.0) -> Self:
+        """Resample to cells of `cell_size` metres. A cell is free only if all that it covers is, so no wall vanishes.
+
+        Every move between the new cells also clears the walls by `radius` metres. That keeps narrower doors open than
+        inflating before or after does, because only the lines between the cells' centres have to be clear.
+        """
+        cell_size, radius = check_number("cell size", cell_size, above=True), check_number("radius", radius)
+        factor = cell_size / self.resolution
+        if factor < 1 - 1e-6:
             raise SkittishError(f"cell size {cell_size:g} m is finer than the map's own {self.resolution:g} m")
-        return self.replace(coarsen(self.occupancy, cell_size / self.resolution), resolution=cell_size)
+        if factor < 1 + 1e-6:
+            return self.inflate(radius)
+        return self.replace(coarsen(self.occupancy, factor, radius / self.resolution), resolution=cell_size)
 
     def to_world(self, cell: Cell) -> Point:
         """The centre of a cell, in metres."""
@@ -149,10 +156,14 @@ class Grid:
     def check_free(self, cell: Any, what: str = "cell") -> Cell:
         """Like `check_cell`, and the cell must be free."""
         x, y = self.check_cell(cell, what)
-        if (value := int(self.occupancy[y, x])) != FREE:
-            place = {OCCUPIED: "inside a wall", UNKNOWN: "in unmapped space"}.get(value, "on a partly occupied cell")
-            raise SkittishError(f"{what} ({x}, {y}) is {place}{self._swap_hint(x, y)}")
+        if self.occupancy[y, x] != FREE:
+            raise SkittishError(f"{what} ({x}, {y}) is {self.blockage((x, y))}{self._swap_hint(x, y)}")
         return x, y
+
+    def blockage(self, cell: Cell) -> str | None:
+        """Why a checked cell cannot be entered, in words, or None if it can."""
+        words = {FREE: None, OCCUPIED: "inside a wall", UNKNOWN: "in unmapped space"}
+        return words.get(int(self.occupancy[cell[1], cell[0]]), "on a partly occupied cell")
 
     def check_cells(self, cells: ArrayLike, what: str = "cell") -> NDArray[np.int64]:
         """Cells given as an (n, 2) array or a list, as flat indices. Raises unless all lie on the map."""

@@ -14,6 +14,10 @@ FREE, OCCUPIED, UNKNOWN = 0, 100, -1
 MAX_SIDE = 32_767
 MAX_CELLS = 2**27
 
+_BY_RANK = np.array([*range(OCCUPIED), UNKNOWN, OCCUPIED], np.int8)  # from best to worst
+_RANKS = np.zeros(256, np.uint8)
+_RANKS[_BY_RANK] = np.arange(len(_BY_RANK))
+
 
 def check_size(width: int, height: int) -> None:
     """Refuse a map that is empty or too large. Call it before allocating."""
@@ -65,18 +69,26 @@ def _stamp_discs(free: NDArray[np.bool_], half_widths: NDArray[np.int64], near: 
                     near[row, max(x - half, 0) : x + half + 1] = True
 
 
-def coarsen(occupancy: Occupancy, factor: float) -> Occupancy:
-    """Merge cells `factor` to a side, from the bottom-left corner. Each new cell takes the worst that it overlaps."""
-    unknown, occupied = (
-        np.uint8(OCCUPIED),
-        np.uint8(OCCUPIED + 1),
-    )  # ranks: a wall outranks unknown, which tops the rest
-    rank = np.where(occupancy == OCCUPIED, occupied, np.minimum(occupancy.view(np.uint8), unknown))[::-1]
+def coarsen(occupancy: Occupancy, factor: float, radius: float) -> Occupancy:
+    """Merge cells `factor` to a side, from the bottom-left corner. Each new cell takes the worst that it overlaps.
+
+    It is also occupied unless moves from its centre clear everything by `radius` old cells.
+    """
+    factor = min(factor, 2 * MAX_SIDE)
+    rank = _RANKS[occupancy.view(np.uint8)[::-1]]
     for _ in range(2):
         # Resolutions often pass through float32, so an edge this near to a cell's side counts as on it.
         edges = np.round(np.arange(math.ceil(len(rank) / factor) + 1) * factor, 3)
         edges = edges[: np.searchsorted(edges, len(rank)) + 1]
-        rank = np.pad(rank, ((0, int(edges[-1] > len(rank))), (0, 0)), constant_values=unknown)
+        rank = np.pad(rank, ((0, int(edges[-1] > len(rank))), (0, 0)), constant_values=_RANKS[UNKNOWN])
         last = np.minimum(np.ceil(edges[1:]) - 1, len(rank) - 1).astype(int)
         rank = np.maximum(np.maximum.reduceat(rank, edges[:-1].astype(int)), rank[last]).T
-    return np.select([rank == occupied, rank == unknown], [OCCUPIED, UNKNOWN], rank.view(np.int8)).astype(np.int8)[::-1]
+    coarse = _BY_RANK[rank]
+    if radius > factor / 2:  # a smaller robot stays inside the cells that it crosses
+        # A wall that is this far from both ends of a move is `radius` from its middle.
+        clear = inflate(occupancy, math.hypot(radius, factor / 2))[::-1] == FREE
+        for count in coarse.shape:  # a new centre is clear if the old ones on both sides of it are
+            centres = np.minimum(np.round((np.arange(count) + 0.5) * factor - 0.5, 3), len(clear) - 1)
+            clear = (clear[np.floor(centres).astype(int)] & clear[np.ceil(centres).astype(int)]).T
+        coarse[(coarse == FREE) & ~clear] = OCCUPIED
+    return coarse[::-1]

@@ -1,0 +1,65 @@
+"""What every command that takes a MAP shares."""
+
+import functools
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import click
+
+if TYPE_CHECKING:
+    from skittish.formats.layout import Layout
+
+
+class PositionType(click.ParamType):
+    """`X,Y` as two floats. `Layout` turns them into a cell."""
+
+    name = "X,Y"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[float, float]:
+        try:
+            x, y = map(float, value.strip("()[] ").split(",") if isinstance(value, str) else value)
+        except ValueError:
+            x = y = math.nan
+        if not (math.isfinite(x) and math.isfinite(y)):
+            self.fail(f"expected two numbers X,Y, such as 3,4, not {value!r}", param, ctx)
+        return x, y
+
+
+POSITION = PositionType()
+
+start_option = click.option("--start", type=POSITION, help="Where the robot starts, unless the map marks it.")
+goal_option = click.option("--goal", type=POSITION, help="Where it should go, unless the map marks it.")
+force_option = click.option("--force", is_flag=True, help="Overwrite output files that already exist.")
+
+
+class MapOptions(NamedTuple):
+    """The values of `map_options`. It equals `MapOptions()` if none was given."""
+
+    radius: float = 0.0
+    cell_size: float | None = None
+    neighbours: int = 8
+    metres: bool = False
+
+    def open(self, path: str | Path) -> "Layout":
+        """The map, with `.grid` to plan on and `.start(...)`, `.goal(...)` and `.locate(...)` for positions."""
+        from skittish.formats.layout import Layout
+        from skittish.formats.maps import read_map
+
+        return Layout(read_map(path), **self._asdict())
+
+
+def map_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --radius, --cell-size, --neighbours and --metres, passed to the command as `map_options: MapOptions`."""
+
+    @click.option("--radius", type=float, default=0.0, metavar="METRES", help="Keep this far from walls.")
+    @click.option("--cell-size", type=float, metavar="METRES", help="Plan on coarser cells than the map's own.")
+    @click.option("--neighbours", "--neighbors", type=click.Choice([4, 8]), default=8, help="4 forbids diagonal moves.")
+    @click.option("--metres", "--meters", is_flag=True, help="Positions are in metres, not the map file's cells.")
+    @functools.wraps(command)
+    def bundled(**given: Any) -> None:
+        options = MapOptions(*(given.pop(name) for name in MapOptions._fields))
+        command(map_options=options, **given)
+
+    return bundled

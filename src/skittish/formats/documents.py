@@ -1,0 +1,182 @@
+"""YAML that people type, read into pydantic models. An error names the line, the key and the cause."""
+
+import difflib
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from ruamel.yaml import YAML
+from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from skittish.errors import SkittishError, unknown_name
+from skittish.formats.files import PathLike, as_path, check_input, naming
+
+MAX_YAML_BYTES = 2**20
+MAX_YAML_VALUES = 500_000  # with aliases expanded
+
+Key = str | int  # of a mapping or a list
+Model = TypeVar("Model", bound=BaseModel)
+
+_AMERICAN = {"neighbors": "neighbours", "meters": "metres"}
+_EXPECTED = {  # by the first word of pydantic's type of error
+    "int": "expected a whole number",
+    "float": "expected a number",
+    "bool": "expected true or false",
+    **dict.fromkeys(("list", "tuple"), "expected a list, as in [a, b]"),
+    **dict.fromkeys(("model", "dict"), "expected keys and values, as in {key: value}"),
+}
+
+
+def tidy(word: object) -> Any:
+    """A key or keyword as we spell it: "Cell-Size " is `cell_size`."""
+    if not isinstance(word, str):
+        return word
+    word = re.sub(r"[\s-]+", "_", word.strip().lower())
+    return _AMERICAN.get(word, word)
+
+
+Keyword = Annotated[str, BeforeValidator(tidy)]
+
+
+class _BadKeyError(ValueError):
+    def __init__(self, key: Key, message: object) -> None:
+        super().__init__(str(message))
+        self.key = key
+
+
+class Document(BaseModel):
+    """A mapping whose keys may be typed in any case. An unknown key is refused, with the nearest valid one.
+
+    With `extra="ignore"`, it is refused only if it looks like a misspelling of one that is absent.
+    Validators raise ValueError.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        known = [field.alias or name for name, field in cls.model_fields.items()]
+        absent = set(known) - set(map(tidy, given))
+        tidied = {}
+        for written, value in given.items():
+            if (key := tidy(str(written))) in tidied:
+                raise _BadKeyError(written, f"the key {key!r} is given twice")
+            suspect = cls.model_config["extra"] == "forbid" or difflib.get_close_matches(key, absent, cutoff=0.7)
+            if key not in known and suspect:
+                raise _BadKeyError(written, unknown_name("key", written, known))
+            tidied[key] = value
+        return tidied
+
+
+class _Constructor(SafeConstructor):
+    """Builds plain data only. A name that looks like a date stays text."""
+
+
+_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+
+
+class Source:
+    """A YAML file's data, and the line that each part came from. Use it inside `naming(path)`."""
+
+    def __init__(self, path: Path) -> None:
+        check_input(path, MAX_YAML_BYTES)
+        # YAML forbids the tabs and no-break spaces that editors and web pages leave behind.
+        text = path.read_text(encoding="utf-8-sig").expandtabs().replace("\xa0", " ")
+        yaml = YAML(typ="safe", pure=True)
+        yaml.Constructor = _Constructor
+        try:
+            self._root = yaml.compose(text)
+            _check_expansion(self._root)
+            self.data = None if self._root is None else yaml.constructor.construct_document(self._root)
+        except MarkedYAMLError as error:
+            raise SkittishError(_syntax_message(error)) from None
+        except RecursionError:
+            raise SkittishError("it is nested too deeply") from None
+        except (YAMLError, ValueError, TypeError, LookupError, AssertionError, OverflowError) as error:
+            raise SkittishError(f"this is not valid YAML: {str(error).splitlines()[0]:.200}") from None
+        if not isinstance(self.data, dict):
+            raise SkittishError("expected lines of the form `key: value`, with a space after the colon")
+
+    def validate(self, model: type[Model]) -> Model:
+        """The data as a `model`. Raises about the first fault."""
+        try:
+            return model.model_validate(self.data)
+        except ValidationError as errors:
+            # Of the ways to read a union, the one that got furthest is the one that was meant.
+            faults = errors.errors()
+            fault = max((each for each in faults if each["loc"][:1] == faults[0]["loc"][:1]), key=self._depth)
+        keys, cause = fault["loc"], fault.get("ctx", {}).get("error")
+        if isinstance(cause, _BadKeyError):
+            raise SkittishError(f"line {self._find((*keys, cause.key))[0]}: {cause}")
+        if fault["type"] == "missing" and isinstance(keys[-1], str):
+            cause = f"the key {keys[-1]!r} is missing"
+        with self.at(*keys):
+            raise SkittishError(str(cause or f"{_expectation(fault)}, not {fault['input']!r:.60}"))
+
+    @contextmanager
+    def at(self, *keys: Key) -> Iterator[None]:
+        """Put the line and name of an entry, such as `("opponents", 0, "at")`, before any input error."""
+        try:
+            yield
+        except SkittishError:
+            line, found = self._find(keys)
+            if not found:
+                raise
+            names = [key for key in found if isinstance(key, str)]
+            with naming(f"line {line}, {'.'.join(names)}"):
+                raise
+
+    def _depth(self, fault: Any) -> tuple[int, bool]:
+        return len(self._find(fault["loc"])[1]), not fault["type"].endswith("_type")
+
+    def _find(self, keys: tuple[Key, ...]) -> tuple[int, list[Key]]:
+        """The line that `keys` lead to, and those of them that are in the file; pydantic adds others of its own."""
+        node, line, found = self._root, 0, []
+        for key in keys:
+            entries = {}
+            if isinstance(node, MappingNode):
+                entries = {tidy(str(name.value)): (name, value) for name, value in node.value}
+            elif isinstance(node, SequenceNode):
+                entries = {str(i): (item, item) for i, item in enumerate(node.value)}
+            if entry := entries.get(tidy(str(key))):
+                line, node = entry[0].start_mark.line, entry[1]
+                found.append(key)
+        return line + 1, found
+
+
+def load_document(path: PathLike, model: type[Model]) -> Model:
+    """Read a YAML file into a `Document`. Nothing in the file can run code."""
+    with naming(path := as_path(path)):
+        return Source(path).validate(model)
+
+
+def _check_expansion(root: Node | None) -> None:
+    """Refuse aliases that expand enormously or for ever, before anything expands them."""
+    nodes = [root]
+    for node in nodes:
+        if isinstance(node, MappingNode):
+            nodes += (part for entry in node.value for part in entry)
+        elif isinstance(node, SequenceNode):
+            nodes += node.value
+        if len(nodes) > MAX_YAML_VALUES:
+            raise SkittishError(f"with its aliases expanded, it is over the limit of {MAX_YAML_VALUES:,} values")
+
+
+def _syntax_message(error: MarkedYAMLError) -> str:
+    mark = error.problem_mark or error.context_mark
+    begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
+    return f"line {mark.line + 1}: this is not valid YAML: {error.problem:.200}{begun}"
+
+
+def _expectation(fault: Any) -> str:
+    return _EXPECTED.get(fault["type"].split("_")[0]) or str(fault["msg"]).replace("Input should be", "expected")

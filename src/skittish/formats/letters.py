@@ -1,0 +1,111 @@
+"""Maps drawn with a letter a cell: `#` and `.`, FrozenLake and POGEMA."""
+
+import re
+import string
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from skittish.errors import SkittishError
+from skittish.formats.files import Line
+from skittish.world.grid import Grid
+from skittish.world.moves import Cell
+from skittish.world.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy, check_size
+
+Legend = Mapping[str, int]  # the occupancy of each letter, in either case
+
+PLAIN: Legend = {".": FREE, "#": OCCUPIED, "?": UNKNOWN, "S": FREE, "G": FREE, "0": FREE, "1": OCCUPIED}
+FROZEN_LAKE: Legend = {"S": FREE, "F": FREE, "H": OCCUPIED, "G": FREE}
+POGEMA: Legend = {".": FREE, "#": OCCUPIED, "?": UNKNOWN} | dict.fromkeys(string.ascii_uppercase, FREE)
+
+_UNLISTED = 127
+
+
+class MapFile(NamedTuple):
+    """A map, with the start and goal that its file marks, if any."""
+
+    grid: Grid
+    start: Cell | None = None
+    goal: Cell | None = None
+
+
+def parse_drawing(lines: Iterable[Line]) -> MapFile:
+    """Settle the dialect, then read the letters. Of POGEMA's agents, the first in the alphabet is the robot."""
+    rows = _without_title(_split_rows(lines))
+    cells = "".join(row for _, row in rows)
+    present = {letter for letter in string.ascii_letters + ".#" if letter in cells}
+    agents = sorted(letter for letter in present if letter.islower() and letter.upper() in present)
+    if present.isdisjoint(".#") and not present.isdisjoint("FfHh"):
+        legend, starts, goals = FROZEN_LAKE, "Ss", "Gg"
+    elif agents:
+        marks = {*agents, *map(str.upper, agents), ".", "#"}
+        if stray := min(present - marks, default=None):
+            number = next(number for number, row in rows if stray in row)
+            raise SkittishError(f"line {number}: {stray!r} has no {stray.swapcase()!r}; each start needs its goal")
+        legend, starts, goals = POGEMA, agents[0], agents[0].upper()
+    else:
+        legend, starts, goals = PLAIN, "Ss", "Gg"
+    grid = Grid.from_occupancy(translate(rows, legend))
+    return MapFile(grid, _marked(rows, starts, "start"), _marked(rows, goals, "goal"))
+
+
+def translate(rows: Sequence[Line], legend: Legend, width: int | None = None) -> Occupancy:
+    """Rows of letters as occupancy. Raises, naming the line, at an unlisted letter or a row of another width."""
+    width = width or len(rows[0][1])
+    check_size(width, len(rows))
+    table = bytes(legend.get(chr(code).upper(), _UNLISTED) & 0xFF for code in range(128)) + bytes([_UNLISTED] * 128)
+    cells = bytearray()
+    for number, row in rows:
+        values = row.encode().translate(table)
+        if (column := values.find(_UNLISTED)) >= 0:
+            raise SkittishError(f"line {number}: cell {column + 1} is {row[column]!r}; use one of {' '.join(legend)}")
+        if len(values) != width:
+            raise SkittishError(f"line {number}: this row has {len(values)} cells, and the map is {width} wide")
+        cells += values
+    return np.frombuffer(cells, np.int8).reshape(len(rows), width)
+
+
+def _split_rows(lines: Iterable[Line]) -> list[Line]:
+    """Spaces part the cells of a row if they follow every letter; otherwise, as in POGEMA, they part rows."""
+    rows: list[Line] = []
+    for number, line in lines:
+        words = line.split()
+        if len(words) > 1 and all(len(word) == 1 for word in words):
+            words = ["".join(words)]
+        elif _is_prose(line) or ("." not in line and "#" in line) or len(set(map(len, words))) > 1:
+            words = [line]
+        rows += ((number, word) for word in words)
+        check_size(len(words[0]), len(rows))
+    if not rows:
+        raise SkittishError("there is no map in it")
+    return rows
+
+
+def _without_title(rows: list[Line]) -> list[Line]:
+    width = len(rows[-1][1])
+    first = next(
+        i
+        for i, (_, row) in enumerate(rows)
+        if not _is_prose(row) or (len(row) == width and " " not in row) or i + 1 == len(rows)
+    )
+    return rows[first:]
+
+
+def _is_prose(line: str) -> bool:
+    """Whether a line is mostly words, rather than a row with a slip in it."""
+    drawn = sum(map(line.count, ".#?SFHGsfhg01"))
+    return 2 * drawn <= len(line) and re.search(r"[^\W\d]{3}", line) is not None
+
+
+def _marked(rows: Sequence[Line], letters: str, what: str) -> Cell | None:
+    marks = (
+        (mark.start(), y)
+        for y, (_, row) in enumerate(rows)
+        if any(letter in row for letter in letters)
+        for mark in re.finditer(f"[{letters}]", row)
+    )
+    first, second = next(marks, None), next(marks, None)
+    if second is not None:
+        raise SkittishError(f"line {rows[second[1]][0]}: a second {what} is marked at {second}, after {first}")
+    return first

@@ -1,0 +1,83 @@
+"""ROS map_server maps: a YAML file and the image that it names."""
+
+import json
+import math
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from skittish.errors import SkittishError
+from skittish.formats.documents import Document, Source, tidy
+from skittish.formats.files import beside, check_output, find_beside, naming, warn, write_text, writing
+from skittish.formats.images import Mode, Shading, read_image, to_image
+from skittish.world.grid import Grid
+
+Finite = Annotated[float, Field(allow_inf_nan=False)]
+Share = Annotated[Finite, Field(ge=0, le=1)]
+
+
+class _Metadata(Document):
+    model_config = ConfigDict(extra="ignore")  # robots' own tools add keys
+
+    image: str
+    resolution: Annotated[Finite, Field(gt=0)]
+    origin: tuple[Finite, Finite, float]
+    negate: bool
+    occupied_thresh: Share
+    free_thresh: Share
+    mode: Annotated[Mode, BeforeValidator(tidy)] = "trinary"
+
+    @field_validator("origin", mode="before")
+    @classmethod
+    def _three_numbers(cls, origin: Any) -> Any:
+        if not isinstance(origin, list) or len(origin) != 3:
+            raise ValueError(f"expected [x, y, yaw], not {origin!r:.60}")
+        return origin
+
+    @model_validator(mode="after")
+    def _thresholds_in_order(self) -> Self:
+        if self.free_thresh > self.occupied_thresh and self.mode != "raw":
+            raise ValueError(f"free_thresh {self.free_thresh} is above occupied_thresh {self.occupied_thresh}")
+        return self
+
+
+def describes_ros_map(source: Source) -> bool:
+    """Whether a YAML file is meant as a ROS map, even a faulty one, rather than as a scenario."""
+    keys = set(map(tidy, source.data))
+    return "map" not in keys and not keys.isdisjoint(_Metadata.model_fields)
+
+
+def read_ros_map(path: Path) -> Grid:
+    source = Source(path)
+    if "map" in map(tidy, source.data) and "image" not in map(tidy, source.data):
+        raise SkittishError("this is a scenario, not a map; give the file that its `map` names")
+    metadata = source.validate(_Metadata)
+    x, y, yaw = metadata.origin
+    if math.isnan(yaw):
+        warn(path, "the yaw in origin is not a number; reading it as 0")
+        yaw = 0.0
+    image = find_beside(path, metadata.image)
+    if image != beside(path, metadata.image):
+        warn(path, f"there is no image {metadata.image}; reading {image}")
+    with source.at("image"), naming(image):
+        occupancy = read_image(image, Shading(*(getattr(metadata, field) for field in Shading._fields)))
+    return Grid.from_occupancy(occupancy, resolution=metadata.resolution, origin=(x, y, yaw))
+
+
+def write_ros_map(grid: Grid, path: Path, overwrite: bool) -> None:
+    """Write the YAML file and a PGM beside it: trinary, or raw if that is needed to keep partly occupied cells."""
+    check_output(path, overwrite)
+    image, shading = path.with_suffix(".pgm"), Shading("raw" if grid.partial.any() else "trinary")
+    lines = [
+        f"image: {json.dumps(image.name, ensure_ascii=False)}",
+        f"mode: {shading.mode}",
+        f"resolution: {grid.resolution}",
+        f"origin: {list(grid.origin)}",
+        "negate: 0",
+        f"occupied_thresh: {shading.occupied_thresh}",
+        f"free_thresh: {shading.free_thresh}\n",
+    ]
+    with writing(image, overwrite) as draft:
+        to_image(grid.occupancy, shading.mode).save(draft)
+        write_text(path, "\n".join(lines), overwrite)
