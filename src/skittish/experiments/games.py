@@ -1,0 +1,81 @@
+"""Seeded random games: a long trip, with opponents in the way."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._random import Purpose, seed_sequence
+from skittish.dynamics.opponents import MAX_OPPONENTS
+from skittish.errors import SkittishError, check_count
+from skittish.simulation.scenario import Opponent, OpponentView, Scenario
+from skittish.world.fields import FAR, tick_field
+from skittish.world.generators import generate_map
+from skittish.world.grid import Grid
+from skittish.world.moves import Cell
+
+Kind = str | Callable[[OpponentView], Cell]
+
+HUNTERS = ("chaser", "erratic", "interceptor", "guard")
+
+_LONG_TRIP = 2 / 3  # of the way from the goal to the cell that is farthest from it
+_HEAD_START = 1 / 3  # of the trip: no opponent starts nearer to the robot
+
+
+def deal(
+    grid: Grid | str,
+    seed: int = 0,
+    *,
+    size: int | Sequence[int] = 32,
+    opponents: int | Sequence[int] = 1,
+    kinds: Kind | Sequence[Kind] = HUNTERS,
+    speeds: float | Sequence[float] = 0.75,
+    **rules: Any,
+) -> Scenario:
+    """A random game. Where an argument lists several values, the seed picks among them.
+
+    Args:
+        grid: A map, or a kind of map to generate with sides of `size`, as for `generate_map`.
+        opponents: How many start between the robot and its goal.
+        kinds: Their kinds, picked for each opponent.
+        speeds: Their speeds, picked for each opponent.
+        rules: Further keywords of `Scenario`, such as `sight` or `limit`.
+    """
+    rng = np.random.default_rng(seed_sequence(seed, Purpose.MAP, 1))
+    if isinstance(grid, str):
+        rules.setdefault("name", grid)
+        grid = generate_map(grid, _pick(rng, "size", size), seed=seed)
+    goal, to_goal = _goal(grid, rng)
+    start = int(rng.choice(np.flatnonzero((to_goal < FAR) & (to_goal >= _LONG_TRIP * to_goal[to_goal < FAR].max()))))
+    trip, from_start = int(to_goal[start]), tick_field(grid.exits, grid.width, start)
+    between = np.flatnonzero((to_goal > 0) & (to_goal < trip) & (from_start >= _HEAD_START * trip))
+    count = check_count("opponents", _pick(rng, "opponents", opponents), 0, MAX_OPPONENTS)
+    if count and not len(between):
+        raise SkittishError("cannot deal a game on this map: it has no room for opponents between start and goal")
+    hunters = [
+        Opponent(_pick(rng, "kinds", kinds), grid.cell_at(cell), _pick(rng, "speeds", speeds))
+        for cell in rng.choice(between, count, replace=count > len(between))
+    ]
+    return Scenario(grid, grid.cell_at(start), grid.cell_at(goal), hunters, **rules)
+
+
+def _goal(grid: Grid, rng: np.random.Generator) -> tuple[int, NDArray[np.int32]]:
+    """A cell of the map's largest region, since real maps have sealed pockets, and its tick field."""
+    left, best = grid.exits > 0, (0, 0, np.empty(0, np.int32))
+    while np.count_nonzero(left) > best[0]:
+        cell = int(rng.choice(np.flatnonzero(left)))
+        ticks = tick_field(grid.exits, grid.width, cell)
+        best = max(best, (int(np.count_nonzero(ticks < FAR)), cell, ticks), key=lambda region: region[0])
+        left &= ticks == FAR
+    if not best[0]:
+        raise SkittishError("cannot deal a game on this map: no two of its free cells are joined")
+    return best[1:]
+
+
+def _pick(rng: np.random.Generator, what: str, values: Any) -> Any:
+    """One draw whether or not there is a choice, so that changing one argument leaves the rest of the game alone."""
+    choices = values if isinstance(values, list | tuple | range) else [values]
+    if not choices:
+        raise SkittishError(f"{what} is empty; give at least one value")
+    return choices[int(rng.random() * len(choices))]
