@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import kernel
 from skittish._random import Purpose, Stream, new_stream, seed_sequence
-from skittish.dynamics.atlas import Atlas, new_atlas
+from skittish.dynamics.atlas import Atlas, new_atlas, with_goal
 from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place, whole_moves
 from skittish.dynamics.rules import CAUGHT, WON, Rounds, play_tick
 from skittish.errors import SkittishError
@@ -43,6 +44,9 @@ class Percept(NamedTuple):
 class Simulator:
     """Plays a scenario one tick at a time, by the rules in `skittish.dynamics.rules`.
 
+    Args:
+        sharing: A simulator of another game on the same grid and thread. The two keep one set of distances.
+
     Attributes:
         grid: The map as it stands, after any collapses.
         tick: Ticks played.
@@ -51,9 +55,9 @@ class Simulator:
         hazards: The opponents, then the obstacles, as `OPPONENT` records. A buried one has the cell NOWHERE.
     """
 
-    def __init__(self, scenario: Scenario, seed: int = 0) -> None:
+    def __init__(self, scenario: Scenario, seed: int = 0, *, sharing: "Simulator | None" = None) -> None:
         self.scenario = scenario
-        self._survey(scenario.grid)
+        self._survey(scenario.grid, sharing)
         trip = min(int(self.atlas.to_goal[self.grid.index(start)]) for start in scenario.starts)
         self.limit = scenario.limit or _default_limit(scenario, 0 if trip == FAR else trip)
         self._movers = (
@@ -61,6 +65,11 @@ class Simulator:
             *(Opponent("patroller", o.at, o.speed, o.waypoints) for o in scenario.obstacles),
         )
         self._scripts = {i: mover.kind for i, mover in enumerate(self._movers) if callable(mover.kind)}
+        self._due: dict[int, list[Cell]] = {}
+        for collapse in scenario.collapses:
+            self._due.setdefault(collapse.tick, []).extend(collapse.cells)
+        self._starts = np.array([self.grid.index(start) for start in scenario.starts], np.int64)
+        self._deploy()
         self.reset(seed)
 
     def reset(self, seed: int = 0) -> None:
@@ -68,14 +77,21 @@ class Simulator:
         scenario = self.scenario
         if self.grid is not scenario.grid:
             self._survey(scenario.grid)
-        self.tick = 0
+        self.tick, self._seed = 0, seed
         self.stream = new_stream(seed, Purpose.WORLD)
-        self._rng = np.random.default_rng(seed_sequence(seed, Purpose.WORLD, 1))
-        self.robot_cells = np.array([self.grid.index(start) for start in scenario.starts], np.int64)
-        self._moves = np.zeros_like(self.robot_cells)
+        vars(self).pop("_rng", None)
+        self.robot_cells = self._starts.copy()
+        self.hazards: Opponents = self._first_hazards.view(np.uint8).copy().view(OPPONENT)  # records copy slowly
+        self.rounds: Rounds = self._first_rounds.copy()
+        for i in self._pacers:
+            self.rounds[i, 1], self.rounds[i, 3] = 2, self._far_cell(int(self.rounds[i, 2]))
         self._fallen, self._goal_known = NO_CELLS, not scenario.hidden
-        self._deploy()
-        self.outcome: Outcome | None = "won" if scenario.goal in scenario.starts else self._verdict()
+        self.outcome: Outcome | None = "won" if scenario.goal in scenario.starts else self._verdict(surveyed=True)
+
+    @cached_property
+    def _rng(self) -> np.random.Generator:
+        """Made when first needed: most games never need it, and it costs as much as several ticks."""
+        return np.random.default_rng(seed_sequence(self._seed, Purpose.WORLD, 1))
 
     @property
     def robots(self) -> list[Cell]:
@@ -99,43 +115,55 @@ class Simulator:
 
     def step(self, *cells: Cell) -> Outcome | None:
         """Play one tick in which each robot goes to the given cell. An illegal move raises, and changes nothing."""
-        if self.outcome is not None:
-            raise SkittishError(f"the game is over ({self.outcome}); call reset() to play again")
+        self._check_playing()
         robots = self.robots
         if len(cells) != len(robots):
             raise IllegalMoveError(f"expected one cell for each of {len(robots)} robots, got {len(cells)}")
-        self._moves[:] = [self._legal_move("the robot", *step) for step in zip(robots, cells, strict=True)]
+        moves = [self._legal_move("the robot", *step) for step in zip(robots, cells, strict=True)]
         if len(robots) > 1:
             _check_apart(robots, [self.grid.check_cell(cell) for cell in cells])
-        status = _play_tick(self.atlas, self.robot_cells, self._moves, self.hazards, self.rounds, self.stream)
+        return self.play(np.array(moves, np.int64))
+
+    def play(self, moves: NDArray[np.int64]) -> Outcome | None:
+        """Like `step`, given each robot's index into `MOVES`, which the caller has checked. A wall stops a move."""
+        self._check_playing()
+        status = _play_tick(self.atlas, self.robot_cells, moves, self.hazards, self.rounds, self.stream)
         self.tick += 1
         if status == WON:
             self.outcome = "won"
-        elif status == CAUGHT or self._move_scripted() or self._collapse():
+        elif status == CAUGHT or (self._scripts and self._move_scripted()) or self._collapse():
             self.outcome = "caught"
         else:
-            self.outcome = self._verdict()
+            self.outcome = self._verdict(surveyed=len(self._fallen) > 0)
         return self.outcome
 
-    def _survey(self, grid: Grid) -> None:
+    def _check_playing(self) -> None:
+        if self.outcome is not None:
+            raise SkittishError(f"the game is over ({self.outcome}); call reset() to play again")
+
+    def _survey(self, grid: Grid, sharing: "Simulator | None" = None) -> None:
         goal = self.scenario.goal
         to_goal = tick_field(grid.exits, grid.width, grid.index(goal)) if goal else np.zeros(grid.exits.size, np.int32)
-        self.grid, self.atlas = grid, new_atlas(grid.exits, grid.width, goal, to_goal)
+        self.grid: Grid = grid
+        if sharing is not None and sharing.grid is grid:
+            self.atlas: Atlas = with_goal(sharing.atlas._replace(goalward=np.empty_like(grid.exits)), goal, to_goal)
+        else:
+            self.atlas = new_atlas(grid.exits, grid.width, goal, to_goal)
 
     def _deploy(self) -> None:
-        self.hazards: Opponents = np.zeros(len(self._movers), OPPONENT)
+        """Work out how every game starts. Only the far ends of the pacers' rounds are left to the seed."""
+        self._first_hazards = np.zeros(len(self._movers), OPPONENT)
         longest = max((len(mover.waypoints) for mover in self._movers), default=0)
-        self.rounds: Rounds = np.zeros((len(self._movers), 4 + longest), np.int32)
+        self._first_rounds = np.zeros((len(self._movers), 4 + longest), np.int32)
+        self._pacers = [i for i, opponent in enumerate(self.scenario.opponents) if paces(opponent)]
         for i, mover in enumerate(self._movers):
             behaviour, speed = (KINDS["still"], 0.0) if callable(mover.kind) else (KINDS[mover.kind], mover.speed)
             if mover.radius is not None:
                 behaviour = behaviour._replace(radius=mover.radius)
-            place(self.hazards[i], behaviour, self.grid.index(mover.at), speed)
+            place(self._first_hazards[i], behaviour, self.grid.index(mover.at), speed)
             if mover.kind == "patroller":
                 stops = [self.grid.index(cell) for cell in (mover.at, *mover.waypoints)]
-                if len(stops) == 1 and i < len(self.scenario.opponents):
-                    stops.append(self._far_cell(stops[0]))
-                self.rounds[i, 1 : 2 + len(stops)] = len(stops), *stops
+                self._first_rounds[i, 1 : 2 + len(stops)] = len(stops), *stops
 
     def _far_cell(self, cell: int) -> int:
         ticks = tick_field(self.grid.exits, self.grid.width, cell)
@@ -167,8 +195,7 @@ class Simulator:
 
     def _collapse(self) -> bool:
         """Bring down what is due. True if it buries a robot."""
-        cells = [cell for collapse in self.scenario.collapses if collapse.tick == self.tick for cell in collapse.cells]
-        if not cells:
+        if not (cells := self._due.get(self.tick)):
             self._fallen = NO_CELLS
             return False
         self._fallen = self.grid.check_cells(cells)
@@ -178,13 +205,23 @@ class Simulator:
         self.hazards["cell"][np.isin(self.hazards["cell"], self._fallen)] = NOWHERE
         return bool(np.isin(self.robot_cells, self._fallen).any())
 
-    def _verdict(self) -> Outcome | None:
-        """How a game stands in which nobody has just won or been caught."""
-        if all(self.atlas.to_goal[cell] == FAR for cell in self.robot_cells.tolist()):
+    def _verdict(self, surveyed: bool) -> Outcome | None:
+        """How a game stands in which nobody has just won or been caught. Only a new map can take the route away."""
+        if surveyed and all(self.atlas.to_goal[cell] == FAR for cell in self.robot_cells.tolist()):
             return "no-route"
         if self.tick >= self.limit:
-            return "won" if self.scenario.goal is None else "late"
+            return at_the_limit(self.scenario)
         return None
+
+
+def at_the_limit(scenario: Scenario) -> Outcome:
+    """How a game ends whose time runs out."""
+    return "won" if scenario.goal is None else "late"
+
+
+def paces(opponent: Opponent) -> bool:
+    """Whether it walks to and from a cell that the seed picks."""
+    return opponent.kind == "patroller" and not opponent.waypoints
 
 
 def _default_limit(scenario: Scenario, trip: int) -> int:
