@@ -5,7 +5,10 @@ from .errors import SkittishError as SkittishError
 from .errors import SkittishWarning as SkittishWarning
 from .formats.maps import load_map as load_map
 from .formats.maps import save_map as save_map
+from .formats.routes import save_route as save_route
 from .formats.scenarios import load_scenario as load_scenario
+from .formats.traces import load_trace as load_trace
+from .formats.traces import save_trace as save_trace
 from .learning.result import Learned as Learned
 from .navigators.base import BaseNavigator as BaseNavigator
 from .navigators.decision import Belief as Belief

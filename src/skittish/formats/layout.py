@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skittish.errors import SkittishError
+from skittish.errors import NoRouteError, SkittishError
 from skittish.formats.letters import MapFile
 from skittish.world.grid import Grid, Point
 from skittish.world.moves import Cell
 from skittish.world.occupancy import OCCUPIED
+from skittish.world.routes import Route, shortest_route
 
 
 class Layout:
@@ -60,6 +61,19 @@ class Layout:
         if blockage := grid.blockage(cell):
             raise SkittishError(f"{what} is {blockage}{self._swap_hint(position)}")
         return self._place(cell, what, position)
+
+    def route(self, start: Point | None = None, goal: Point | None = None) -> Route:
+        """The shortest route. If there is none, the error says whether the radius or cell size has closed it."""
+        first, last = self.start(start), self.goal(goal)
+        if last is None:
+            raise SkittishError("no goal is given, and the map marks none")
+        try:
+            return shortest_route(self.grid, first, last)
+        except NoRouteError:
+            if not (self._radius or self._cell_size):
+                raise
+        Layout(self.source, metres=self.metres).route(start, goal)  # raises if the map itself has none
+        raise NoRouteError("no route is wide enough; there is one with a smaller radius or cell size")
 
     def cover(self, positions: Sequence[Point], box: Sequence[Point] = ()) -> list[Cell]:
         """The cells that are lost if walls appear at `positions`, and all over the box between two corners."""

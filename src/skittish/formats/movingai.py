@@ -9,12 +9,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from skittish.errors import SkittishError, check_number, unknown_name
+from skittish.errors import NoRouteError, SkittishError, check_number, unknown_name
 from skittish.formats.files import Line, PathLike, as_path, find_beside, naming, read_lines, write_text
 from skittish.formats.letters import Legend, translate
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 from skittish.world.occupancy import FREE, OCCUPIED, check_size
+from skittish.world.routes import shortest_route
 
 TERRAIN: Legend = dict.fromkeys(".GS", FREE) | dict.fromkeys("@OTW", OCCUPIED)
 HEADER = re.compile(r"(?i)type\s+(octile|tile)|(height|width)\s+\d+$")
@@ -31,6 +32,13 @@ class Problem(NamedTuple):
     start: Cell
     goal: Cell
     length: float  # as listed
+
+    def solve(self) -> float | None:
+        """The length of the shortest route, or None if there is none."""
+        try:
+            return shortest_route(self.grid, self.start, self.goal).length
+        except NoRouteError:
+            return None
 
     def agrees_with(self, length: float | None) -> bool:
         """Whether a length, or None for no route, is the listed one. Files list 0 where there is no route."""

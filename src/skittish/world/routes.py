@@ -45,7 +45,7 @@ def shortest_route(grid: Grid, start: Cell, goal: Cell) -> Route:
 
 
 def quickest_path(exits: Exits, width: int, ticks: Ticks, start: int, goal: int) -> Path:
-    """The way down a tick field of `goal`, both ends included. It stops short where the field no longer fits the map."""
+    """The way down a tick field of `goal`, both ends included. It stops short where the field is out of date."""
     path = np.empty(1 if ticks[start] == FAR else ticks[start] + 1, np.int32)
     return path[: _descend(exits, width, ticks, start, goal, path)]
 
