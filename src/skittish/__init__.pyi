@@ -3,6 +3,10 @@ from .drives.schedule import schedule as schedule
 from .errors import NoRouteError as NoRouteError
 from .errors import SkittishError as SkittishError
 from .errors import SkittishWarning as SkittishWarning
+from .experiments.games import deal as deal
+from .experiments.solving import PerfectPursuer as PerfectPursuer
+from .experiments.solving import Solution as Solution
+from .experiments.solving import solve as solve
 from .formats.maps import load_map as load_map
 from .formats.maps import save_map as save_map
 from .formats.routes import save_route as save_route

@@ -82,7 +82,7 @@ def test_safe_region_races_only_when_it_would_be_first():
 
 
 def test_the_wary_baselines_beat_the_shortest_path():
-    games = [deal("scatter", seed, size=24, opponents=2) for seed in range(40)]
+    games = [deal("warehouse", seed, size=24, kinds="chaser", opponents=2) for seed in range(40)]
     wins = {
         each: sum(sk.run(game, each).outcome == "won" for game in games) for each in (Shortest, Costmap, SafeRegion)
     }
