@@ -87,8 +87,7 @@ def test_a_kind_without_chance_agrees_with_trying_every_path(kind, data):
 
 
 def test_an_erratic_chaser_by_hand():
-    # It gets one move, and catches the robot unless it errs (1/4) and picks either of its other two options (2/3).
-    # But then it must also be off the goal, which leaves one of them.
+    # It starts on the goal and gets one move. It must move at random (1/4), and then pick the step backward (1/3).
     game = sk.Scenario(sk.Grid(np.zeros((1, 4))), (0, 0), (2, 0), [sk.Opponent("erratic", (2, 0))], limit=2)
     assert sk.solve(game, games=0).chance == pytest.approx(1 / 4 * 1 / 3)
 

@@ -168,7 +168,9 @@ class Arena:
         pairs, advice = legs * len(self.cells) ** 2, "use a smaller map or larger cells (--cell-size)"
         if pairs > MAX_PAIRS:
             most = int((MAX_PAIRS / legs) ** 0.5)
-            raise SkittishError(f"{len(self.cells):,} free cells are too many to solve; the limit is {most:,}: {advice}")
+            raise SkittishError(
+                f"{len(self.cells):,} free cells are too many to solve; the limit is {most:,}: {advice}"
+            )
         if pairs * sum(self.pace) > MAX_STATES:
             cause = f"the opponent's pace repeats only after {sum(self.pace)} moves"
             raise SkittishError(f"this is too large to solve, since {cause}: round its speed, or {advice}")
