@@ -7,6 +7,7 @@ from .experiments.games import deal as deal
 from .experiments.solving import PerfectPursuer as PerfectPursuer
 from .experiments.solving import Solution as Solution
 from .experiments.solving import solve as solve
+from .formats.examples import example as example
 from .formats.maps import load_map as load_map
 from .formats.maps import save_map as save_map
 from .formats.routes import save_route as save_route
@@ -27,6 +28,8 @@ from .simulation.scenario import OpponentView as OpponentView
 from .simulation.scenario import Scenario as Scenario
 from .simulation.simulator import Simulator as Simulator
 from .simulation.trace import Trace as Trace
+from .views.figures import plot_learning as plot_learning
+from .views.replay import save_replay as save_replay
 from .world.fields import distance_field as distance_field
 from .world.generators import generate_map as generate_map
 from .world.grid import Grid as Grid

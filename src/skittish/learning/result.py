@@ -86,6 +86,11 @@ class Learned:
         count = _walk(grid.exits, grid.width, self.q.reshape(len(path), -1), first, goal, seen, path)
         return [grid.cell_at(index) for index in path[:count].tolist()]
 
+    def _repr_png_(self) -> bytes | None:
+        from skittish.views.notebook import learning_png
+
+        return learning_png(self)
+
     def __repr__(self) -> str:
         outcome = f"arrives in {self.route.ticks} moves" if self.route else "does not arrive"
         return f"<Learned by {self.settings.method} in {self.updates:,} updates: the greedy route {outcome}>"

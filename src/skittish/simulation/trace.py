@@ -43,6 +43,11 @@ class Trace:
         """The first robot's cells, its start included."""
         return [(x, y) for x, y in self.robots[:, 0].tolist()]
 
+    def _repr_html_(self) -> str:
+        from skittish.views.notebook import trace_html
+
+        return trace_html(self)
+
     def __repr__(self) -> str:
         return (
             f"<Trace of {self.navigator} on {self.name!r}, seed {self.seed}: {self.outcome} after {self.ticks} ticks>"

@@ -6,11 +6,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skittish.simulation.trace import GONE, Trace
+from skittish.simulation.trace import Trace
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 from skittish.world.occupancy import OCCUPIED
 from skittish.world.sight import visible_cells
+
+Box = tuple[int, int, int, int]  # left, top, right and bottom; the last two are just outside it
+
+TRACK_TICKS = 100  # how long an opponent's track lasts
 
 
 class Scene(NamedTuple):
@@ -29,6 +33,24 @@ class Scene(NamedTuple):
     def on_map(self, cells: Any) -> NDArray[np.int64]:
         array = np.asarray(() if cells is None else cells, np.int64).reshape(-1, 2)
         return array[((array >= 0) & (array < (self.grid.width, self.grid.height))).all(axis=1)]
+
+    def cropped(self, box: Box) -> "Scene":
+        left, top, right, bottom = box
+
+        def shift(cells: Any) -> NDArray[np.int64]:
+            return self.on_map(cells) - (left, top)
+
+        return Scene(
+            self.grid.replace(self.grid.occupancy[top:bottom, left:right]),
+            shift(self.robots),
+            None if self.goal is None else (self.goal[0] - left, self.goal[1] - top),
+            shift(self.opponents),
+            shift(self.obstacles),
+            route=shift(self.route),
+            trails=list(map(shift, self.trails)),
+            tracks=list(map(shift, self.tracks)),
+            seen=None if self.seen is None else self.seen[top:bottom, left:right],
+        )
 
 
 def scenes(trace: Trace, ticks: Sequence[int]) -> Iterator[Scene]:
@@ -50,7 +72,7 @@ def scenes(trace: Trace, ticks: Sequence[int]) -> Iterator[Scene]:
                 trace.hazards[tick, ~hunters],
                 route=np.concatenate(plans) if plans else (),
                 trails=list(trace.robots[: tick + 1].swapaxes(0, 1)),
-                tracks=[track[track[:, 0] != GONE] for track in trace.hazards[: tick + 1, hunters].swapaxes(0, 1)],
+                tracks=list(trace.hazards[max(tick - TRACK_TICKS, 0) : tick + 1, hunters].swapaxes(0, 1)),
                 seen=None if seen is None else seen.copy(),
             )
 
@@ -72,9 +94,8 @@ def outlooks(trace: Trace) -> Iterator[tuple[Grid, NDArray[np.int32]]]:
         yield grid, in_sight
 
 
-def known_box(grid: Grid) -> tuple[int, int, int, int]:
-    """Left, top, right and bottom of the map without its unmapped margins, which are most of many a ROS map."""
-    known = ~grid.unknown
-    columns, rows = known.any(axis=0), known.any(axis=1)
+def known_box(grid: Grid) -> Box:
+    """The map without its unmapped margins, which are most of many a ROS map."""
+    columns, rows = (np.asarray(~grid.unknown.all(axis=axis)) for axis in (0, 1))
     left, top, right, bottom = (int(line.argmax()) for line in (columns, rows, columns[::-1], rows[::-1]))
     return left, top, grid.width - right, grid.height - bottom

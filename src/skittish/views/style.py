@@ -1,9 +1,9 @@
 """One look for every picture. The hues are Okabe and Ito's, which colour-blind readers can tell apart."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from skittish.errors import require_extra
+from skittish.errors import SkittishError, require_extra
+from skittish.formats.files import PathLike, writing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 ROBOT, OPPONENT, GOAL, OBSTACLE, PLAN, BOREDOM = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7"
 FLOOR, UNMAPPED, WALL = "#fafaf7", "#c5c9d0", "#2f3744"
 SERIES = (ROBOT, OPPONENT, GOAL, BOREDOM, OBSTACLE, PLAN, WALL)  # for curves and bars, in this order
-HEAT = "viridis"  # for a quantity over a map
+HEAT, WALL_ON_HEAT = "viridis", "#8a8f98"  # for a quantity over a map, whose darkest would pass for a wall
 
 
 def new_figure(
@@ -32,6 +32,9 @@ def new_figure(
     return figure, axes
 
 
-def save_figure(figure: "Figure", path: str | Path) -> None:
-    """Write a figure in the format that the suffix names."""
-    figure.savefig(path, dpi=150)
+def save_figure(figure: "Figure", path: PathLike, overwrite: bool = True) -> None:
+    """Write a figure, whole or not at all, in the format that the suffix names."""
+    with writing(path, overwrite) as draft:
+        if draft.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
+            raise SkittishError("end the name of a figure in .png, .svg or .pdf")
+        figure.savefig(draft, dpi=150)

@@ -5,6 +5,8 @@ import re
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.console import Console
+from rich.text import Text
 
 from skittish.views.scene import Scene, known_box
 
@@ -12,7 +14,7 @@ from skittish.views.scene import Scene, known_box
 MARKS = {
     "unmapped": ("?", "?", "bright_black"),
     "unseen": ("╌", "~", "bright_black"),
-    "opponent's track": ("·", ".", "red"),
+    "track": ("·", ".", "red"),
     "route": ("∘", "+", "cyan"),
     "path": ("•", "*", "bright_blue"),
     "start": ("S", "S", "bold bright_blue"),
@@ -30,14 +32,15 @@ def to_text(scene: Scene, columns: int = 160, lines: int = 80, *, ascii_only: bo
     A cell is two characters wide. Where that is too much, each character stands for a block of cells: it is shaded if
     any of them is a wall, and marked if anything is on any of them.
     """
-    left, top, right, bottom = known_box(scene.grid)
-    step = _step(right - left, bottom - top, columns, lines)
-    edges = np.arange(top, bottom, step), np.arange(2 * left, 2 * right, step) // 2
+    scene = scene.cropped(known_box(scene.grid))
+    width, height = scene.grid.width, scene.grid.height
+    step = max(math.ceil(2 * width / max(columns - 2, 1)), math.ceil(height / max(lines - 2, 1)))
+    tops, lefts = np.arange(0, height, step), np.arange(0, 2 * width, step) // 2  # each character's first cell
 
     def share(mask: NDArray[np.bool_]) -> NDArray[np.float64]:
-        rows = np.add.reduceat(mask[:bottom, :right], edges[0], axis=0, dtype=np.int32)
-        heights, widths = np.diff(edges[0], append=bottom), np.diff(edges[1], append=right).clip(1)
-        return np.add.reduceat(rows, edges[1], axis=1) / np.outer(heights, widths)
+        rows = np.add.reduceat(mask, tops, axis=0, dtype=np.int32)
+        heights, widths = np.diff(tops, append=height), np.diff(lefts, append=width).clip(1)
+        return np.asarray(np.add.reduceat(rows, lefts, axis=1) / np.outer(heights, widths))
 
     walls = share(scene.grid.occupancy > 0)
     text = np.array(list(SHADES[ascii_only]))[np.ceil(walls * 3).astype(int) + (walls == 1)]
@@ -45,8 +48,8 @@ def to_text(scene: Scene, columns: int = 160, lines: int = 80, *, ascii_only: bo
     if scene.seen is not None:
         text[(text == " ") & (share(scene.seen) == 0)] = MARKS["unseen"][ascii_only]
     for name, cells in _marks(scene).items():
-        x, y = cells.clip((left, top), (right - 1, bottom - 1)).T
-        text[edges[0].searchsorted(y, "right") - 1, edges[1].searchsorted(x, "right") - 1] = MARKS[name][ascii_only]
+        x, y = cells.T
+        text[tops.searchsorted(y, "right") - 1, lefts.searchsorted(x, "right") - 1] = MARKS[name][ascii_only]
     side, rule, corners = ("|", "-", "++++") if ascii_only else ("│", "─", "┌┐└┘")
     body = [side + "".join(row) + side for row in text.tolist()]
     rule *= text.shape[1]
@@ -55,10 +58,6 @@ def to_text(scene: Scene, columns: int = 160, lines: int = 80, *, ascii_only: bo
 
 def show(scene: Scene, spare_lines: int = 6) -> None:
     """Print the scene and its key, to suit the terminal's size, colours and encoding."""
-    from rich.columns import Columns
-    from rich.console import Console
-    from rich.text import Text
-
     console = Console()
     ascii_only = console.options.ascii_only
     picture = to_text(scene, console.width, max(console.height - spare_lines, 24), ascii_only=ascii_only)
@@ -69,18 +68,20 @@ def show(scene: Scene, spare_lines: int = 6) -> None:
             drawn.highlight_regex(f"(?<=.){re.escape(character)}(?=.)", colour)
             key.append(Text.assemble((character, colour), f" {name}"))
     console.print(drawn, soft_wrap=True)
-    console.print(Columns(key, padding=(0, 3)))
+    console.print(Text("  ").join(key))
 
 
-def _step(width: int, height: int, columns: int, lines: int) -> int:
-    """The rows of cells to a line of text. A character covers half as many columns."""
-    return max(math.ceil(2 * width / max(columns - 2, 1)), math.ceil(height / max(lines - 2, 1)))
+def say(words: str, style: str = "", gap: bool = False) -> None:
+    """Print words as they stand, wrapped. Any character that the terminal lacks, or would obey, becomes `?`."""
+    console = Console()
+    printable = "".join(character if character.isprintable() else "?" for character in words)
+    console.print(Text("\n" * gap + printable.encode(console.encoding, "replace").decode(console.encoding), style))
 
 
 def _marks(scene: Scene) -> dict[str, NDArray[np.int64]]:
     trails = [scene.on_map(trail) for trail in scene.trails]
     groups = {
-        "opponent's track": scene.tracks,
+        "track": scene.tracks,
         "route": [scene.route],
         "path": trails,
         "start": [trail[:1] for trail in trails],

@@ -208,6 +208,11 @@ class Grid:
     def __hash__(self) -> int:
         return hash((self.width, self.height, self.resolution, self.origin, self.neighbours))
 
+    def _repr_png_(self) -> bytes:
+        from skittish.views.notebook import grid_png
+
+        return grid_png(self)
+
     def __repr__(self) -> str:
         return f"<Grid {self.width}x{self.height}, {self.resolution:g} m a cell, {np.count_nonzero(self.free)} free>"
 

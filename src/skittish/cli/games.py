@@ -1,0 +1,44 @@
+"""How `run` and `replay` report games."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from skittish.cli.common import print_json
+
+if TYPE_CHECKING:
+    from skittish.simulation.trace import Trace
+
+FILE = click.Path(path_type=Path)
+
+
+def report(traces: Sequence["Trace"], written: Sequence[Path], as_json: bool) -> None:
+    """In JSON, the first game's keys stand at the top, and any others' under `others`."""
+    if as_json:
+        first, *others = map(_result, traces)
+        print_json(first | {"others": others, "files": list(map(str, written))})
+        return
+    from skittish.views import story, terminal
+    from skittish.views.scene import last_scene
+
+    for i, trace in enumerate(traces):
+        terminal.say(f"{trace.navigator} plays {trace.name}: {story.setting(trace)}", "bold", gap=i > 0)
+        terminal.show(last_scene(trace))
+        terminal.say(story.tell(trace), gap=True)
+    for path in written:
+        click.echo(f"Wrote {click.format_filename(path.expanduser().absolute())}")
+
+
+def _result(trace: "Trace") -> dict[str, Any]:
+    return {
+        "name": trace.name,
+        "navigator": trace.navigator,
+        "seed": trace.seed,
+        "outcome": trace.outcome,
+        "ticks": trace.ticks,
+        "path": trace.path,
+        "points": [trace.grid.to_world(cell) for cell in trace.path],
+        "teammates": trace.robots[:, 1:].swapaxes(0, 1).tolist(),
+    }

@@ -1,0 +1,123 @@
+"""matplotlib figures of maps, and of what has been learned on them. Axes count cells, with y running down."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skittish.errors import SkittishError, unknown_name
+from skittish.learning.result import UNDECIDED, Learned
+from skittish.views import style
+from skittish.views.raster import pool, terrain
+from skittish.views.scene import known_box
+from skittish.world.grid import Grid
+from skittish.world.moves import MOVES, STAY
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+MOST_PIXELS = 512  # to a side; beyond that matplotlib would drop cells, and thin walls with them
+MOST_ARROWS = 32  # to a side
+MOST_POINTS = 400  # on a curve
+
+
+def draw_map(axes: "Axes", grid: Grid, values: ArrayLike | None = None, label: str = "", **colouring: Any) -> None:
+    """Draw a map and, with a colour bar, any `values[y, x]` of its free cells. `colouring` goes to their `imshow`."""
+    from matplotlib.colors import ListedColormap
+    from matplotlib.ticker import MaxNLocator
+
+    left, top, right, bottom = known_box(grid)
+    merged = math.ceil(max(right - left, bottom - top) / MOST_PIXELS)
+    ground = terrain(grid, merged)
+    height, width = np.multiply(ground.shape, merged)
+    placing: dict[str, Any] = {"extent": (-0.5, width - 0.5, height - 0.5, -0.5), "interpolation": "nearest"}
+    wall = style.WALL if values is None else style.WALL_ON_HEAT
+    axes.imshow(ground, ListedColormap([style.FLOOR, style.UNMAPPED, wall]), vmin=0, vmax=2, **placing)
+    if values is not None:
+        heat = np.ma.masked_where(ground > 0, pool(np.asarray(values, np.float64), merged))
+        image = axes.imshow(heat, **{"cmap": style.HEAT, **placing, **colouring})
+        axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=label)
+    axes.set(xlabel="x (cells)", ylabel="y (cells)", xlim=(left - 0.5, right - 0.5), ylim=(bottom - 0.5, top - 0.5))
+    axes.spines[:].set_visible(True)
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
+
+
+def draw_route(axes: "Axes", cells: ArrayLike, goal: ArrayLike | None = None, colour: str = style.OPPONENT) -> None:
+    """Draw a route over a map, with a dot on its start and a star on the goal."""
+    x, y = np.reshape(cells, (-1, 2)).T
+    marking: dict[str, Any] = {"markeredgecolor": "white", "linestyle": "", "clip_on": False, "zorder": 3}
+    axes.plot(x, y, color=colour, linewidth=2, label="route")
+    axes.plot(x[:1], y[:1], "o", color=style.ROBOT, markersize=9, label="start", **marking)
+    if goal is not None:
+        axes.plot(*np.asarray(goal), "*", color=style.GOAL, markersize=16, label="goal", **marking)
+
+
+def plot_learning(result: Learned, *panels: str) -> "Figure":
+    """A figure of a result of `learn`: its `"values"`, `"policy"`, `"visits"` and `"curve"`, or those named."""
+    if not isinstance(result, Learned):
+        raise SkittishError(f"plot_learning takes one result of learn, not a {type(result).__name__}")
+    panels = panels or tuple(PANELS)
+    for name in panels:
+        if name not in PANELS:
+            raise unknown_name("panel", name, PANELS)
+    rows = 2 if len(panels) == 4 else 1
+    figure, axes = style.new_figure(rows, len(panels) // rows, panel=(5.2, 4.2), squeeze=False)
+    for name, each in zip(panels, axes.flat, strict=True):
+        PANELS[name](each, result)
+    figure.suptitle(f"{result.settings.method}, seed {result.seed}: {result.updates:,} updates")
+    return figure
+
+
+def _values(axes: "Axes", result: Learned) -> None:
+    draw_map(axes, result.grid, np.where(result.visits > 0, result.values, np.nan), "value of the best move")
+    axes.set_title("Values")
+
+
+def _policy(axes: "Axes", result: Learned) -> None:
+    draw_map(axes, result.grid)
+    left, top, right, bottom = known_box(result.grid)
+    stride = math.ceil(max(right - left, bottom - top) / MOST_ARROWS)
+    y, x = np.mgrid[top + stride // 2 : bottom : stride, left + stride // 2 : right : stride]
+    moves = result.policy[y, x]
+    going, staying = (moves != UNDECIDED) & (moves != STAY), moves == STAY
+    shifts = np.array(MOVES)[moves[going]]
+    dx, dy = 0.7 * stride * shifts.T / np.hypot(*shifts.T)
+    sizing: dict[str, Any] = {"angles": "xy", "units": "xy", "scale": 1, "width": 0.08 * stride, "headwidth": 4}
+    axes.quiver(x[going], y[going], dx, dy, pivot="middle", color=style.ROBOT, zorder=2.5, **sizing)
+    axes.plot(x[staying], y[staying], ".", color=style.ROBOT, markersize=3)
+    draw_route(axes, result.walk(result.start), result.goal, style.OBSTACLE)
+    axes.set_title("Policy: the greedy route " + ("arrives" if result.route else "does not arrive"))
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, handlelength=1)
+
+
+def _visits(axes: "Axes", result: Learned) -> None:
+    draw_map(
+        axes,
+        result.grid,
+        result.visits,
+        "steps taken from the cell",
+        norm="log",
+        vmin=1,
+        vmax=max(result.visits.max(), 10),
+    )
+    axes.set_title("Visits")
+
+
+def _curve(axes: "Axes", result: Learned) -> None:
+    """Of many episodes, each point is the mean of a batch, in a band from its least to its greatest."""
+    steps, arrived = result.curve.steps, result.curve.arrived
+    batch = max(math.ceil(len(steps) / MOST_POINTS), 1)
+    firsts = np.arange(0, len(steps), batch)
+    mean = np.add.reduceat(steps, firsts) / np.diff(firsts, append=len(steps))
+    axes.plot(firsts + 1, mean, linewidth=1.2, label="each episode" if batch == 1 else f"mean and range of {batch:,}")
+    axes.fill_between(firsts + 1, np.minimum.reduceat(steps, firsts), np.maximum.reduceat(steps, firsts), alpha=0.2)
+    if (failed := ~np.logical_or.reduceat(arrived, firsts)).any():
+        axes.plot(firsts[failed] + 1, mean[failed], "x", markersize=4, label="did not arrive")
+    axes.set(title="Learning curve", xlabel="episode", ylabel="steps", yscale="log")
+    axes.legend(frameon=False)
+
+
+PANELS = {"values": _values, "policy": _policy, "visits": _visits, "curve": _curve}

@@ -1,0 +1,55 @@
+"""Saves games for people to watch."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from skittish.errors import SkittishError
+from skittish.formats.files import PathLike, as_path, check_output, naming, writing
+from skittish.simulation.trace import Trace
+from skittish.views.film import write_gif, write_png
+from skittish.views.page import write_page
+
+WRITERS = {".html": write_page, ".htm": write_page, ".gif": write_gif, ".png": write_png}
+MOST_GAMES = 4
+STAMP = "skittish replay"
+
+
+def save_replay(traces: Trace | Sequence[Trace], path: PathLike, *, overwrite: bool = False) -> None:
+    """Write a page to play with (`.html`), an animation (`.gif`) or the last moment (`.png`).
+
+    Up to four traces of one map go side by side. An earlier replay of the same games is replaced; any other file only
+    with `overwrite`.
+    """
+    traces = list(traces) if isinstance(traces, Sequence) else [traces]
+    if not traces or not all(isinstance(trace, Trace) for trace in traces):
+        raise SkittishError("save_replay takes a Trace, or a list of them, and then a path")
+    stamp = f"{STAMP} {_fingerprint(traces)}"
+    path = check_replay(path, len(traces), overwrite, stamp)
+    if any(trace.grid != traces[0].grid for trace in traces):
+        raise SkittishError("games can go side by side only if they were played on the same map")
+    with writing(path, overwrite or path.exists()) as draft:
+        WRITERS[path.suffix.lower()](traces, draft, stamp)
+
+
+def check_replay(path: PathLike, games: int, overwrite: bool, stamp: str = STAMP) -> Path:
+    """Refuse what `save_replay` is sure to, before the games have been played."""
+    with naming(path := as_path(path)):
+        if path.suffix.lower() not in WRITERS:
+            raise SkittishError("end the name of a replay in .html, .gif or .png")
+        if games > MOST_GAMES:
+            raise SkittishError(f"at most {MOST_GAMES} games fit side by side, not {games}")
+        if path.is_file():
+            with path.open("rb") as file:
+                overwrite = overwrite or stamp.encode() in file.read(2048)
+    return check_output(path, overwrite)
+
+
+def _fingerprint(traces: Sequence[Trace]) -> str:
+    """Tells games apart by how they were set up and who played, but not by how they went."""
+    digest = hashlib.sha256(traces[0].grid.occupancy.tobytes())
+    for trace in traces:
+        rules = trace.goal, trace.sight, trace.mapped, trace.collapses, trace.grid.neighbours
+        cast = trace.navigator, trace.robots[0].tolist(), trace.kinds, trace.speeds, trace.hazards[0].tolist()
+        digest.update(repr((trace.name, trace.seed, rules, cast)).encode())
+    return digest.hexdigest()[:16]

@@ -1,0 +1,240 @@
+// Draws one game's map and what is on it.
+
+const SMALLEST_MARK = 15; // pixels to the side of the cell that marks are sized for, however small the real ones are
+const TRACK_TICKS = 24; // how long an opponent's track lasts
+const MEMORY_TICKS = 120; // how long a place takes to dim once it is out of sight
+const MOST_LABELS = 4;
+
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+// Match a canvas to its size on screen, clear it, and return a context that draws in CSS pixels.
+function freshContext(canvas) {
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.round(side * devicePixelRatio));
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = canvas.getContext("2d");
+  context.reset();
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return Object.assign(context, { lineCap: "round", lineJoin: "round", textBaseline: "middle" });
+}
+
+// Give one colour to whatever is on a canvas, keeping its opacity.
+function ink(canvas, colour) {
+  const context = Object.assign(canvas.getContext("2d"), { globalCompositeOperation: "source-in", fillStyle: colour });
+  context.fillRect(0, 0, canvas.width, canvas.height);
+  context.globalCompositeOperation = "source-over";
+}
+
+class Board {
+  constructor(canvas, game, replay) {
+    Object.assign(this, { canvas, game, replay });
+    const { width, height } = replay.terrain;
+    this.walls = new OffscreenCanvas(width, height);
+    if (game.sight) this.fog = { canvas: new OffscreenCanvas(width, height), image: new ImageData(width, height) };
+  }
+
+  restyle(theme) {
+    this.theme = theme;
+    this.walls.getContext("2d").reset();
+    this.walls.getContext("2d").drawImage(this.replay.terrain, 0, 0);
+    ink(this.walls, theme.wall);
+    if (this.fog) this.fog.tick = null;
+  }
+
+  draw(time, beliefs, { zoom, layers }) {
+    const { game } = this;
+    this.context = freshContext(this.canvas);
+    this.aim(time, zoom);
+    this.drawGround(Math.floor(time), layers.sight);
+    if (layers.path) this.drawPaths(time);
+    if (layers.plan) this.drawPlans(time);
+    if (game.goal) this.drawGoal();
+    if (layers.beliefs) beliefs.forEach((belief) => belief.unseen && this.drawGhost(belief));
+    game.hazards.forEach((hazard) => this.drawHazard(hazard, time));
+    game.robots.forEach((robot) => this.drawRobot(robot, time));
+    if (layers.beliefs && beliefs.size <= MOST_LABELS) {
+      beliefs.forEach((belief, { path }) => this.drawLabel(belief, belief.unseen ? belief.cell : path.at(time)));
+    }
+  }
+
+  // Fit the map to the canvas or, when zoomed in, follow the first robot as far as the map's edges allow.
+  aim(time, zoom) {
+    const { box } = this.replay;
+    const room = [this.canvas.clientWidth, this.canvas.clientHeight];
+    const cells = [box[2] - box[0], box[3] - box[1]];
+    const robot = this.game.robots[0].path.at(time);
+    this.scale = Math.min(room[0] / cells[0], room[1] / cells[1]) * zoom;
+    this.unit = Math.max(this.scale, SMALLEST_MARK);
+    const size = cells.map((count, axis) => Math.min(count * this.scale, room[axis]));
+    const corner = size.map((side, axis) => (room[axis] - side) / 2);
+    this.origin = [0, 1].map((axis) => {
+      const half = size[axis] / this.scale / 2;
+      return room[axis] / 2 - clamp(robot[axis] + 0.5, box[axis] + half, box[axis + 2] - half) * this.scale;
+    });
+    this.frame = [...corner, ...size];
+  }
+
+  point([x, y]) {
+    return [this.origin[0] + (x + 0.5) * this.scale, this.origin[1] + (y + 0.5) * this.scale];
+  }
+
+  // Fill or stroke the path that `trace` makes, with other canvas settings for that path alone.
+  paint(settings, trace) {
+    const { context } = this;
+    context.save();
+    Object.assign(context, settings).beginPath();
+    trace(context);
+    if (settings.fillStyle) context.fill();
+    if (settings.strokeStyle) context.stroke();
+    context.restore();
+  }
+
+  disc(cell, radius, settings) {
+    this.paint(settings, (context) => context.arc(...this.point(cell), radius * this.unit, 0, 2 * Math.PI));
+  }
+
+  square(cell, radius, turn, settings) {
+    const half = radius * this.unit;
+    this.paint(settings, (context) => {
+      context.translate(...this.point(cell));
+      context.rotate(turn);
+      context.roundRect(-half, -half, 2 * half, 2 * half, half / 4);
+    });
+  }
+
+  line(cells, width, settings) {
+    this.paint({ ...settings, lineWidth: width * this.unit }, (context) => {
+      cells.forEach((cell) => context.lineTo(...this.point(cell)));
+    });
+  }
+
+  drawGround(tick, withFog) {
+    const { context, game, theme, scale } = this;
+    const [left, top, width, height] = this.frame;
+    context.fillStyle = theme.floor;
+    context.fillRect(...this.frame);
+    context.beginPath();
+    context.rect(...this.frame);
+    context.clip();
+    if (scale >= 9) {
+      context.fillStyle = `${theme.wall}14`;
+      for (let x = this.origin[0] % scale; x < left + width; x += scale) context.fillRect(x, top, 1, height);
+      for (let y = this.origin[1] % scale; y < top + height; y += scale) context.fillRect(left, y, width, 1);
+    }
+    const sheets = [this.walls];
+    // Fog hides the walls only from a robot that has no map.
+    if (this.fog && withFog) sheets.splice(game.mapped ? 0 : 1, 0, this.fogAt(tick));
+    const pixel = scale * this.replay.merged;
+    Object.assign(context, { imageSmoothingEnabled: pixel * devicePixelRatio < 1, imageSmoothingQuality: "medium" });
+    for (const sheet of sheets) context.drawImage(sheet, ...this.origin, sheet.width * pixel, sheet.height * pixel);
+    const rubble = game.collapses.filter((collapse) => collapse.tick <= tick).flatMap((collapse) => collapse.cells);
+    this.paint({ fillStyle: theme.wall, strokeStyle: theme.obstacle, lineWidth: 1.5 }, () => {
+      rubble.forEach(([x, y]) => context.rect(...this.point([x - 0.5, y - 0.5]), scale, scale));
+    });
+    this.paint({ strokeStyle: theme.wall, lineWidth: 2 }, () => context.rect(...this.frame));
+  }
+
+  // Thick where the robots have never looked, and thin where they have not looked of late.
+  fogAt(tick) {
+    const { fog } = this;
+    const { sight } = this.game;
+    if (fog.tick !== tick) {
+      const pixels = new Int32Array(fog.image.data.buffer);
+      const [never, stale] = [215 << 24, 100 << 24]; // the top byte is the opacity
+      for (let i = 0; i < pixels.length; i++) pixels[i] = sight.firstSeen[i] > tick ? never : stale;
+      for (let age = Math.min(MEMORY_TICKS, tick); age >= 0; age--) {
+        sight.fill(pixels, tick - age, age && (40 + (60 * age) / MEMORY_TICKS) << 24);
+      }
+      fog.canvas.getContext("2d").putImageData(fog.image, 0, 0);
+      ink(fog.canvas, this.theme.fog);
+      fog.tick = tick;
+    }
+    return fog.canvas;
+  }
+
+  drawPaths(time) {
+    const { game, theme } = this;
+    const tick = Math.floor(time);
+    for (const { path } of game.hazards.filter((hazard) => hazard.kind !== "obstacle" && hazard.path.x[tick] !== GONE)) {
+      for (let then = Math.max(tick - TRACK_TICKS, 0); then < time; then++) {
+        const settings = { strokeStyle: theme.opponent, globalAlpha: 0.6 * (1 - (tick - then) / TRACK_TICKS), lineCap: "butt" };
+        this.line([path.at(then), path.at(Math.min(then + 1, time))], 0.14, settings);
+      }
+    }
+    for (const { path } of game.robots) {
+      const bends = [path.at(0)];
+      const straight = (axis, i) => axis[i] - axis[i - 1] === axis[i + 1] - axis[i];
+      for (let i = 1; i <= tick; i++) if (!straight(path.x, i) || !straight(path.y, i)) bends.push(path.at(i));
+      const width = this.scale < this.unit / 2 ? 0.1 : 0.16;
+      this.line([...bends, path.at(time)], width, { strokeStyle: theme.self, globalAlpha: 0.7 });
+      this.disc(path.at(0), 0.2, { fillStyle: theme.floor, strokeStyle: theme.self, lineWidth: 0.1 * this.unit });
+    }
+  }
+
+  // Dots counted from the far end of a plan stand still as the robot advances.
+  drawPlans(time) {
+    const spacing = Math.ceil((0.45 * this.unit) / this.scale);
+    const radius = 0.14 * this.unit;
+    this.paint({ fillStyle: this.theme.plan }, (context) => {
+      for (const { plans } of this.game.robots) {
+        const route = plans.at(Math.floor(time));
+        for (let i = route.length - 1; i >= 0; i -= spacing) {
+          const [x, y] = this.point(route[i]);
+          context.moveTo(x + radius, y);
+          context.arc(x, y, radius, 0, 2 * Math.PI);
+        }
+      }
+    });
+  }
+
+  drawGoal() {
+    const { goal } = this.theme;
+    this.disc(this.game.goal, 0.85, { fillStyle: goal, globalAlpha: 0.18 });
+    this.disc(this.game.goal, 0.42, { strokeStyle: goal, lineWidth: 0.17 * this.unit });
+  }
+
+  drawHazard({ kind, path, number }, time) {
+    const { context, game, theme, unit } = this;
+    const tick = Math.floor(time);
+    if (path.x[tick] === GONE) return;
+    const inSight = !game.sight || game.sight.holds(tick, path.at(tick));
+    const settings = { strokeStyle: theme.card, lineWidth: 0.07 * unit, globalAlpha: inSight ? 1 : 0.5 };
+    if (kind === "obstacle") this.square(path.at(time), 0.44, 0, { ...settings, fillStyle: theme.obstacle });
+    else this.square(path.at(time), 0.44, Math.PI / 4, { ...settings, fillStyle: theme.opponent });
+    if (game.hazards.length > 1) {
+      Object.assign(context, { font: `700 ${0.55 * unit}px ${theme.font}`, textAlign: "center", fillStyle: "#fff" });
+      context.fillText(number, ...this.point(path.at(time)));
+    }
+  }
+
+  drawRobot({ path }, time) {
+    const { game, theme, unit } = this;
+    const cell = path.at(time);
+    const over = time === game.ticks;
+    const danger = over ? Number(game.outcome === "caught") : clamp(game.danger[game.decisionAt(time)], 0, 1);
+    this.disc(cell, 0.55 + 0.75 * danger, { fillStyle: theme.opponent, globalAlpha: 0.25 * Math.sqrt(danger) });
+    this.disc(cell, over ? 0.33 : 0.45, { fillStyle: theme.self, strokeStyle: theme.card, lineWidth: 0.1 * unit });
+  }
+
+  // Where the robot last saw something that is now out of sight.
+  drawGhost({ cell }) {
+    this.square(cell, 0.4, Math.PI / 4, { strokeStyle: this.theme.opponent, lineWidth: 0.09 * this.unit });
+  }
+
+  drawLabel({ behaviour }, cell) {
+    const { context, theme } = this;
+    const [left, top, width] = this.frame;
+    const text = `${behaviour}?`;
+    Object.assign(context, { font: `550 ${0.85 * theme.rem}px ${theme.font}`, textAlign: "center" });
+    const [across, down] = [context.measureText(text).width / 2 + 0.5 * theme.rem, 0.68 * theme.rem];
+    const lift = 0.8 * this.unit + down;
+    let [x, y] = this.point(cell);
+    if (x < left || x > left + width || y < top) return;
+    x = clamp(x, left + across, left + width - across);
+    y += y - lift - down < top ? lift : -lift;
+    this.paint({ fillStyle: theme.card, strokeStyle: theme.opponent, globalAlpha: 0.88 }, () => {
+      context.roundRect(x - across, y - down, 2 * across, 2 * down, down);
+    });
+    context.fillStyle = theme.ink;
+    context.fillText(text, x, y);
+  }
+}
