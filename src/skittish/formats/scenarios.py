@@ -89,11 +89,17 @@ def is_scenario(path: PathLike) -> bool:
 
 def load_scenario(path: PathLike) -> Scenario:
     """Read a scenario file. Paths in it are relative to it, and nothing in it can run code."""
+    return read_scenario(path)[0]
+
+
+def read_scenario(path: PathLike) -> tuple[Scenario, Layout]:
+    """Like `load_scenario`, with the layout that places further positions in the file's own units."""
     with naming(path := as_path(path)):
         source = Source(path)
         if describes_ros_map(source):
             raise SkittishError(f"this is a ROS map, not a scenario; a scenario names it, as in `map: {path.name}`")
-        return _Builder(path, source).scenario()
+        builder = _Builder(path, source)
+        return builder.scenario(), builder.layout
 
 
 class _Builder:

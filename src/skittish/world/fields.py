@@ -20,10 +20,15 @@ def distance_field(grid: Grid, source: Cell) -> NDArray[np.float64]:
     return length_field(grid.exits, grid.width, index).reshape(grid.height, grid.width)
 
 
-def length_field(exits: Exits, width: int, source: int, until: int = NOWHERE) -> NDArray[np.float64]:
-    """Flat route lengths from `source`. Given `until`, only cells that are no farther than it are final."""
+def length_field(
+    exits: Exits, width: int, source: int, until: int = NOWHERE, most: float = np.inf
+) -> NDArray[np.float64]:
+    """Flat route lengths from `source`.
+
+    Given `until`, only those on its shortest routes are sure to be final, and only if it is at most `most` away.
+    """
     lengths = np.full(len(exits), np.inf)
-    _spread(exits, width, source, until, lengths, np.empty((3, len(exits) + 1), np.uint32))
+    _spread(exits, width, source, until, most, lengths, np.empty(3 * (len(exits) + 1), np.uint32))
     return lengths
 
 
@@ -50,43 +55,62 @@ def flood(
     `ticks` must hold 0 at the sources and more than `most` elsewhere. The search stops at `most` ticks, or once `until`
     and all nearer cells are done. Returns how many cells it reached; `queue` lists them, nearest first.
     """
-    head, tail = 0, sources
+    head, tail = np.uintp(0), np.uintp(sources)  # unsigned throughout, which saves a fifth of the instructions
     while head < tail:
-        cell = np.int64(queue[np.uintp(head)])
-        mask, onward = exits[np.uintp(cell)], np.int64(ticks[np.uintp(cell)]) + 1
-        if cell == until or onward > most:
+        cell = np.int64(queue[head])
+        mask, onward = exits[np.uintp(cell)], np.uintp(np.uint32(ticks[np.uintp(cell)])) + np.uintp(1)
+        if cell == until or onward > np.uintp(most):
             break
-        head += 1
+        head += np.uintp(1)
         for move in range(STAY):  # without branches: on real maps they are unpredictable
             other = np.uintp(follow(cell, mask, move, width))
-            known = np.int64(ticks[other])
+            known = np.uintp(np.uint32(ticks[other]))
             ticks[other] = min(known, onward)
-            queue[np.uintp(tail)] = other
-            tail += known > onward
-    return tail
+            queue[tail] = other
+            tail += np.uintp(onward < known)
+    return int(np.int64(tail))
 
 
 @kernel
 def _spread(
-    exits: Exits, width: int, source: int, until: int, lengths: NDArray[np.float64], buckets: NDArray[np.uint32]
+    exits: Exits,
+    width: int,
+    source: int,
+    until: int,
+    most: float,
+    lengths: NDArray[np.float64],
+    buckets: NDArray[np.uint32],
 ) -> None:
-    """Dijkstra with buckets one unit wide. No move is shorter than that, so a bucket's cells are final in any order."""
-    lengths[source], buckets[0, 0] = 0.0, source
-    floor, count, next_count = 0, 1, 0
-    while (count or next_count) and (until == NOWHERE or lengths[until] >= floor):
-        current, following, later = buckets[floor % 3], buckets[(floor + 1) % 3], buckets[(floor + 2) % 3]
-        later_count = 0
-        for i in range(count):
-            cell = np.int64(current[i])
+    """Dijkstra with buckets one unit wide. No move is shorter than that, so a bucket's cells are final in any order.
+
+    Only three buckets are ever in use, and they take turns in the thirds of `buckets`.
+    """
+    lengths[source], buckets[0], floor = 0.0, source, 0.0
+    current, following, later = np.uintp(0), np.uintp(len(exits) + 1), np.uintp(2 * len(exits) + 2)
+    current_end, following_end = np.uintp(1), following
+    while (current < current_end or following < following_end) and (until == NOWHERE or lengths[until] >= floor):
+        later_end = later
+        for i in range(current, current_end):
+            cell = np.int64(buckets[i])
             mask, length = exits[np.uintp(cell)], lengths[np.uintp(cell)]
-            next_count = _relax(cell, mask, 0, width, length + 1, floor + 2.0, lengths, following, next_count)
-            if length + DIAGONAL < floor + 2:
-                next_count = _relax(
-                    cell, mask, 4, width, length + DIAGONAL, floor + 2.0, lengths, following, next_count
-                )
-            else:
-                later_count = _relax(cell, mask, 4, width, length + DIAGONAL, floor + 3.0, lengths, later, later_count)
-        floor, count, next_count = floor + 1, next_count, later_count
+            if most < np.inf and length + open_length(cell, until, width) > most:
+                continue
+            following_end = _relax(cell, mask, 0, width, length + 1, floor + 2, lengths, buckets, following_end)
+            if mask >> 4:
+                far = length + DIAGONAL >= floor + 2
+                end = later_end if far else following_end
+                end = _relax(cell, mask, 4, width, length + DIAGONAL, floor + 2 + far, lengths, buckets, end)
+                following_end, later_end = following_end if far else end, end if far else later_end
+        current, following, later = following, later, current
+        current_end, following_end, floor = following_end, later_end, floor + 1
+
+
+@inlined
+def open_length(cell: int, other: int, width: int) -> float:
+    """The length of the shortest route between two cells if nothing were in the way."""
+    down = np.int64(np.uint32(cell) // np.uint32(width)) - np.int64(np.uint32(other) // np.uint32(width))
+    dx, dy = abs(cell - other - down * width), abs(down)
+    return float(max(dx, dy) + (DIAGONAL - 1) * min(dx, dy))
 
 
 @inlined
@@ -98,17 +122,17 @@ def _relax(
     length: float,
     ceiling: float,
     lengths: NDArray[np.float64],
-    bucket: NDArray[np.uint32],
-    count: int,
-) -> int:
+    buckets: NDArray[np.uint32],
+    end: np.uintp,
+) -> np.uintp:
     """Offer `length` to four neighbours, and add to the bucket under `ceiling` those that were not in it yet."""
     for i in range(4):
         other = np.uintp(follow(cell, mask, first_move + i, width))
         known = lengths[other]
         lengths[other] = length if length < known else known
-        bucket[np.uintp(count)] = other
-        count += known >= ceiling
-    return count
+        buckets[end] = other
+        end += np.uintp(known >= ceiling)
+    return end
 
 
 @subroutine

@@ -1,6 +1,7 @@
 """Shortest routes."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -9,11 +10,13 @@ from numpy.typing import NDArray
 
 from skittish._jit import kernel
 from skittish.errors import NoRouteError
-from skittish.world.fields import FAR, Ticks, downhill, length_field
+from skittish.world.fields import FAR, Ticks, downhill, length_field, open_length
 from skittish.world.grid import Grid
 from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, follow, offset
 
 Path = NDArray[np.int32]  # flat indices, each one legal move from the last
+
+_SMALL_MAP = 4096  # cells; it is quicker to search all of one than to guess
 
 
 @dataclass(frozen=True)
@@ -35,13 +38,29 @@ class Route:
 def shortest_route(grid: Grid, start: Cell, goal: Cell) -> Route:
     """The shortest route over free cells that cuts no corner. Raises NoRouteError if there is none."""
     start, goal = grid.check_free(start, "start"), grid.check_free(goal, "goal")
-    first = grid.index(start)
-    lengths = length_field(grid.exits, grid.width, grid.index(goal), until=first)
-    if lengths[first] == np.inf:
-        raise NoRouteError(f"no route from {start} to {goal}: walls or unmapped space lie between them")
-    path = np.empty(int(lengths[first]) + 2, np.int32)
-    rows, columns = np.divmod(path[: _retrace(grid.exits, grid.width, lengths, first, path)], grid.width)
-    return Route(list(zip(columns.tolist(), rows.tolist(), strict=True)))
+    width, middle = grid.width, (start[1] + goal[1]) / 2
+    for most in _guesses(grid, start, goal):
+        # No route of at most that length leaves these rows, or even touches the outermost two.
+        top, bottom = int(max(middle - most / 2 - 2, 0)), int(min(middle + most / 2 + 3, grid.height))
+        exits = grid.exits[top * width : bottom * width]
+        first, last = grid.index(start) - top * width, grid.index(goal) - top * width
+        lengths = length_field(exits, width, last, first, most)
+        if (length := float(lengths[first])) < most:
+            path = np.empty((2, int(length) + 2), np.int32)
+            columns, rows = path[:, : _retrace(exits, width, top, lengths, first, path)].tolist()
+            return Route(list(zip(columns, rows, strict=True)))
+    raise NoRouteError(f"no route from {start} to {goal}: walls or unmapped space lie between them")
+
+
+def _guesses(grid: Grid, start: Cell, goal: Cell) -> Iterator[float]:
+    """Rising bounds on a route's length. Most routes are nearly straight, and a tight bound spares most of the map."""
+    if grid.exits.size > _SMALL_MAP:
+        direct = open_length(grid.index(start), grid.index(goal), grid.width)
+        detour = 8 + direct / 8
+        while detour < max(grid.width, grid.height) / 3:
+            yield direct + detour
+            detour *= 3
+    yield math.inf
 
 
 def quickest_path(exits: Exits, width: int, ticks: Ticks, start: int, goal: int) -> Path:
@@ -62,15 +81,19 @@ def _descend(exits: Exits, width: int, ticks: Ticks, cell: int, goal: int, path:
 
 
 @kernel
-def _retrace(exits: Exits, width: int, lengths: NDArray[np.float64], cell: int, path: Path) -> int:
-    path[0], count = cell, 1
-    while lengths[cell] > 0:
+def _retrace(
+    exits: Exits, width: int, top: int, lengths: NDArray[np.float64], cell: int, path: NDArray[np.int32]
+) -> int:
+    """Fill the two rows of `path` with x and y on the way down `lengths`, which begins at the map's row `top`."""
+    for count in range(path.shape[1]):
+        path[0, count], path[1, count] = cell % width, top + cell // width
+        if lengths[cell] == 0:
+            break
         best, shortest = cell, np.inf
         for move in range(STAY):
             other = follow(cell, exits[cell], move, width)
             length = lengths[other] + (1.0 if move < 4 else DIAGONAL)
             if length < shortest:
                 best, shortest = other, length
-        path[count] = cell = best
-        count += 1
-    return count
+        cell = best
+    return count + 1
