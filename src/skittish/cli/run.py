@@ -2,35 +2,21 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from skittish.cli.common import announce_compiling, json_option, print_json, seed_option
+from skittish.cli.common import announce_compiling, json_option, seed_option
 from skittish.cli.games import FILE, report
-from skittish.cli.maps import POSITION, MapOptions, force_option, goal_option, map_options, start_option
+from skittish.cli.maps import POSITION, force_option, goal_option, map_options, start_option
+from skittish.cli.scenarios import open_scenario, opponent_option, source_argument
 from skittish.errors import SkittishError
-
-if TYPE_CHECKING:
-    from skittish.simulation.scenario import Scenario
-
-Position = tuple[float, float]
 
 TRY_NEXT = """Next, try:
   skittish run --navigator skittish --navigator costmap --replay lure.html
   skittish run search      (or patrol, team, collapse)
   skittish run MAP --start X,Y --goal X,Y --opponent chaser:X,Y:0.5"""
-
-
-def _opponent(text: str) -> tuple[str, Position, float]:
-    kind, *rest = text.split(":")
-    try:
-        at, speed = rest if len(rest) == 2 else (*rest, "1")
-        return kind.strip().lower(), POSITION.convert(at, None, None), float(speed)
-    except ValueError:
-        raise click.BadParameter(f"expected KIND:X,Y[:SPEED], such as chaser:20,5:0.75, not {text!r}") from None
 
 
 def _setting(text: str) -> tuple[str, Any]:
@@ -44,21 +30,14 @@ def _setting(text: str) -> tuple[str, Any]:
 
 
 @click.command()
-@click.argument("source", metavar="[EXAMPLE | SCENARIO | MAP]", required=False)
+@source_argument
 @start_option
 @goal_option
-@click.option(
-    "--opponent",
-    "opponents",
-    type=_opponent,
-    metavar="KIND:X,Y[:SPEED]",
-    multiple=True,
-    help="Add a still, wanderer, patroller, chaser, erratic, interceptor or guard. Speed 1 is the robot's.",
-)
+@opponent_option
 @click.option("--teammate", "teammates", type=POSITION, multiple=True, help="Add another robot.")
 @click.option("--sight", type=int, metavar="CELLS", help="The robot sees only this far, and not through walls.")
-@click.option("--hidden", is_flag=True, help="It learns of the goal only on seeing it. Needs --sight.")
-@click.option("--unmapped", is_flag=True, help="It starts with no map. Needs --sight.")
+@click.option("--hidden/--no-hidden", default=None, help="It learns of the goal only on seeing it. Needs --sight.")
+@click.option("--mapped/--unmapped", default=None, help="Whether it is given the map. Unmapped needs --sight.")
 @click.option("--limit", type=int, metavar="TICKS", help="The time allowed. By default it suits the trip.")
 @click.option("--work-per-tick", type=int, metavar="N", help="Charge a tick for each N units of thinking.")
 @map_options
@@ -116,12 +95,13 @@ def run(
 
     if print_source:
         text = example_path(source or DEFAULT).read_text("utf-8")
-        return print_json({"source": text}) if as_json else click.echo(text, nl=False)
+        click.echo(json.dumps({"source": text}) if as_json else text.rstrip())
+        return
     announce_compiling()
     _check_outputs(replay, trace_paths, len(navigators), force)
     for navigator in navigators:
         find_navigator(navigator)
-    scenario = _scenario(_find(DEFAULT if source is None else source), **game)
+    scenario = open_scenario(source, **game)
     first = dict(settings) | ({} if deadline is None else {"deadline": deadline})
     traces = [runner.run(scenario, each, seed=seed, **({} if i else first)) for i, each in enumerate(navigators)]
     if replay:
@@ -133,7 +113,6 @@ def run(
     report(traces, [*trace_paths, *filter(None, [replay])], as_json)
     if source is None and len(traces) == 1 and not as_json:
         click.echo(f"\n{TRY_NEXT}")
-    return None
 
 
 def _check_outputs(replay: Path | None, trace_paths: Sequence[Path], games: int, force: bool) -> None:
@@ -148,51 +127,3 @@ def _check_outputs(replay: Path | None, trace_paths: Sequence[Path], games: int,
         outputs.append(check_replay(replay, games, force))
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise SkittishError("each --trace and --replay needs a file of its own")
-
-
-def _find(source: str) -> Path:
-    """A bare word names an example, unless there is a file of that name."""
-    from skittish.formats.examples import example_path
-
-    if source.isalpha() and not Path(source).is_file():
-        try:
-            return example_path(source)
-        except SkittishError as error:
-            raise SkittishError(f"there is no file {source}, and it is an {error}") from None
-    return Path(source)
-
-
-def _scenario(
-    path: Path,
-    map_options: MapOptions,
-    start: Position | None,
-    goal: Position | None,
-    opponents: Sequence[tuple[str, Position, float]],
-    teammates: Sequence[Position],
-    hidden: bool,
-    unmapped: bool,
-    **rules: int | None,
-) -> "Scenario":
-    from skittish.formats.scenarios import is_scenario, load_scenario
-    from skittish.simulation.scenario import Opponent, Scenario
-
-    if not is_scenario(path):
-        layout = map_options.open(path)
-        scenario = Scenario(layout.grid, layout.start(start), layout.goal(goal), name=path.stem)
-    elif map_options == MapOptions() and not (start or goal or opponents or teammates):
-        scenario = load_scenario(path)
-    else:
-        raise SkittishError(
-            "a scenario sets its own positions, radius, cell_size, neighbours and units; change them in its file"
-        )
-    added = [Opponent(kind, layout.locate(at, f"the {kind} at"), speed) for kind, at, speed in opponents]
-    changes: dict[str, Any] = {
-        "start": start and layout.start(start),
-        "goal": goal and layout.goal(goal),
-        "opponents": [*scenario.opponents, *added],
-        "teammates": [*scenario.teammates, *(layout.locate(at, "teammate") for at in teammates)],
-        "hidden": scenario.hidden or hidden,
-        "mapped": scenario.mapped and not unmapped,
-        **rules,
-    }
-    return replace(scenario, **{key: value for key, value in changes.items() if value is not None})

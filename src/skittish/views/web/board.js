@@ -3,7 +3,7 @@
 const SMALLEST_MARK = 15; // pixels to the side of the cell that marks are sized for, however small the real ones are
 const TRACK_TICKS = 24; // how long an opponent's track lasts
 const MEMORY_TICKS = 120; // how long a place takes to dim once it is out of sight
-const MOST_LABELS = 4;
+const MOST_LABELS = 3;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
@@ -51,9 +51,9 @@ class Board {
     if (layers.beliefs) beliefs.forEach((belief) => belief.unseen && this.drawGhost(belief));
     game.hazards.forEach((hazard) => this.drawHazard(hazard, time));
     game.robots.forEach((robot) => this.drawRobot(robot, time));
-    if (layers.beliefs && beliefs.size <= MOST_LABELS) {
-      beliefs.forEach((belief, { path }) => this.drawLabel(belief, belief.unseen ? belief.cell : path.at(time)));
-    }
+    const labelled = layers.beliefs ? [...beliefs].filter(([{ kind }]) => kind !== "obstacle") : [];
+    if (labelled.length > MOST_LABELS) return;
+    for (const [{ path }, belief] of labelled) this.drawLabel(belief, belief.unseen ? belief.cell : path.at(time));
   }
 
   // Fit the map to the canvas or, when zoomed in, follow the first robot as far as the map's edges allow.

@@ -1,6 +1,7 @@
 // Unpacks what page.py packed, and answers questions about a game at any tick without replaying it.
 
 const GONE = -1;
+const GAUGES = ["danger", "boredom", "arrival"];
 
 async function loadReplay(packed) {
   const blob = (base64) => new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]);
@@ -88,6 +89,7 @@ class Game {
     this.hazards = data.hazards.map((hazard, i) => ({ ...hazard, number: i + 1, path: new Cells(hazard.path) }));
     this.beliefs = { ...data.beliefs, offsets: offsets(data.beliefs.counts), cells: new Cells(data.beliefs.cells) };
     this.sight = data.sight && new Sight(data.sight, replay);
+    this.reported = new Set(GAUGES.filter((name) => data[name].some(Boolean))); // many navigators fill in none
   }
 
   // The tick of the decision to show: once the game is over, the last.

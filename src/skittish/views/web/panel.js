@@ -1,7 +1,6 @@
 // One game's board, with what the navigator is doing, feels and believes. Users' words only ever go in as text.
 
 const OUTCOME_TONES = { won: "goal", caught: "opponent" };
-const GAUGES = ["danger", "boredom", "arrival"];
 
 const fromTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 const percent = (share) => `${Math.round(100 * share)}%`;
@@ -26,7 +25,7 @@ class Panel {
     this.find(".stage").style.setProperty("--aspect", (right - left) / (bottom - top));
     this.find(".navigator").textContent = game.navigator;
     // Panels that stand side by side show the same gauges, so that their maps are the same size.
-    for (const name of GAUGES) this.find(`.gauge.${name}`).hidden = !replay.games.some((each) => each[name].some(Boolean));
+    for (const name of GAUGES) this.find(`.gauge.${name}`).hidden = !replay.games.some((each) => each.reported.has(name));
     this.find(".key .goal").hidden = !game.goal;
     this.find(".key .opponent").hidden = game.hazards.every(({ kind }) => kind === "obstacle");
     this.find(".key .obstacle").hidden = game.hazards.every(({ kind }) => kind !== "obstacle");
@@ -48,7 +47,7 @@ class Panel {
     this.find(".status").textContent = over ? game.headline : game.mode[tick];
     this.find(".status").style.setProperty("--tone", tone);
     for (const name of GAUGES) {
-      const level = game[name][tick] ?? null;
+      const level = game.reported.has(name) ? game[name][tick] : null;
       this.find(`.gauge.${name} b`).textContent = level === null ? "–" : percent(level);
       this.find(`.gauge.${name}`).style.setProperty("--level", percent(level));
     }

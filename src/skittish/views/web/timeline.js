@@ -13,7 +13,7 @@ function drawTimeline(canvas, game, replay, theme) {
 
   // Where ticks are narrower than pixels, a pixel shows its highest value, so that no spike is lost.
   const stride = Math.ceil(1 / across(1));
-  const series = [["danger", theme.opponent, "40"], ["boredom", theme.boredom, "00"]].filter(([name]) => game[name].some(Boolean));
+  const series = [["danger", theme.opponent, "40"], ["boredom", theme.boredom, "00"]].filter(([name]) => game.reported.has(name));
   for (const [name, colour, opacity] of series) {
     const curve = new Path2D();
     for (let tick = 0; tick < game.ticks; tick += stride) {

@@ -1,0 +1,81 @@
+"""What every command that takes an EXAMPLE, a SCENARIO or a MAP shares."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from skittish.cli.maps import POSITION, MapOptions
+from skittish.errors import SkittishError
+
+if TYPE_CHECKING:
+    from skittish.simulation.scenario import Scenario
+
+Position = tuple[float, float]
+GivenOpponent = tuple[str, Position, float]  # its kind, position and speed
+
+
+def _opponent(text: str) -> GivenOpponent:
+    kind, *rest = text.split(":")
+    try:
+        at, speed = rest if len(rest) == 2 else (*rest, "1")
+        return kind.strip().lower(), POSITION.convert(at, None, None), float(speed)
+    except ValueError:
+        raise click.BadParameter(f"expected KIND:X,Y[:SPEED], such as chaser:20,5:0.75, not {text!r}") from None
+
+
+source_argument = click.argument("source", metavar="[EXAMPLE | SCENARIO | MAP]", required=False)
+opponent_option = click.option(
+    "--opponent",
+    "opponents",
+    type=_opponent,
+    metavar="KIND:X,Y[:SPEED]",
+    multiple=True,
+    help="Add a still, wanderer, patroller, chaser, erratic, interceptor or guard. Speed 1 is the robot's.",
+)
+
+
+def open_scenario(
+    source: str | None,
+    map_options: MapOptions,
+    start: Position | None,
+    goal: Position | None,
+    opponents: Sequence[GivenOpponent],
+    teammates: Sequence[Position] = (),
+    **rules: Any,
+) -> "Scenario":
+    """The scenario that the arguments describe. Any of a Scenario's `rules` that is not None overrides its file."""
+    from skittish.formats.scenarios import is_scenario, load_scenario
+    from skittish.simulation.scenario import Opponent, Scenario
+
+    if not is_scenario(path := _find(source)):
+        layout = map_options.open(path)
+        scenario = Scenario(layout.grid, layout.start(start), layout.goal(goal), name=path.stem)
+    elif map_options == MapOptions() and not (start or goal or opponents or teammates):
+        scenario = load_scenario(path)
+    else:
+        raise SkittishError(
+            "a scenario sets its own positions, radius, cell_size, neighbours and units; change them in its file"
+        )
+    added = [Opponent(kind, layout.locate(at, f"the {kind} at"), speed) for kind, at, speed in opponents]
+    changes = rules | {
+        "start": start and layout.start(start),
+        "goal": goal and layout.goal(goal),
+        "opponents": [*scenario.opponents, *added],
+        "teammates": [*scenario.teammates, *(layout.locate(at, "teammate") for at in teammates)],
+    }
+    return replace(scenario, **{key: value for key, value in changes.items() if value is not None})
+
+
+def _find(source: str | None) -> Path:
+    """A bare word names an example, unless there is a file of that name."""
+    from skittish.formats.examples import DEFAULT, example_path
+
+    if source is not None and (Path(source).is_file() if source.isalpha() else source):
+        return Path(source)
+    try:
+        return example_path(DEFAULT if source is None else source)
+    except SkittishError as error:
+        raise SkittishError(f"there is no file {source!r}, and it is an {error}") from None
