@@ -7,15 +7,18 @@ their work, so they can neither create nor return arrays.
 import functools
 import hashlib
 import os
+import pickle
 import re
+import uuid
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import config, event
+from numba.core import config, event, serialize
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -27,12 +30,10 @@ _SOURCE_ROOT = Path(__file__).parent.parent
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    folder = _cache_folder(function.__module__)
-    previous, config.CACHE_DIR = config.CACHE_DIR, folder or ""  # type: ignore[attr-defined]
-    try:
-        return cast(F, numba.njit(cache=folder is not None, nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
-    finally:
-        config.CACHE_DIR = previous  # type: ignore[attr-defined]
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    with suppress(OSError, RuntimeError):  # with nowhere to write, or no sources to read, it is compiled on every run
+        dispatcher._cache = _Cache(function)
+    return cast(F, dispatcher)
 
 
 def inlined(function: F) -> F:
@@ -60,19 +61,61 @@ def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
         yield
 
 
+class _Cache(FunctionCache):
+    """numba's cache, in a folder of our choosing and with a file for each signature."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)  # type: ignore[attr-defined]
+        try:
+            super().__init__(function)
+        finally:
+            config.CACHE_DIR = previous  # type: ignore[attr-defined]
+        self._cache_file = _Entries(Path(self.cache_path), self._impl.filename_base)  # type: ignore[assignment]
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):  # a full disk costs the cache, not the run
+            super().save_overload(sig, data)
+
+
+class _Entries(NamedTuple):
+    """One kernel's compiled signatures, each in a file named after it.
+
+    numba numbers them in an index instead. Two processes that save different signatures at once both take the next
+    number, and the index is left naming the other one's machine code.
+    """
+
+    folder: Path
+    kernel: str
+
+    def load(self, key: object) -> Any:
+        with suppress(OSError, EOFError, pickle.UnpicklingError):
+            return pickle.loads(self._path(key).read_bytes())
+
+    def save(self, key: object, code: object) -> None:
+        draft = self.folder / f"{uuid.uuid4().hex}.tmp"
+        try:
+            draft.write_bytes(serialize.dumps(code))
+            draft.replace(self._path(key))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _path(self, key: object) -> Path:
+        name = repr((key, numba.__version__, config.BOUNDSCHECK))  # type: ignore[attr-defined]
+        return self.folder / f"{self.kernel}.{hashlib.sha256(name.encode()).hexdigest()[:16]}.nbc"
+
+
 @functools.cache
-def _cache_folder(module: str) -> str | None:
-    """A writable folder named after the module's sources, or None.
+def _cache_folder(module: str) -> str:
+    """A writable folder named after the module's sources. Raises OSError if there is none.
 
     numba notices edits to a kernel's own file only, and would keep stale copies of what it calls from others.
     """
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("skittish")
-    folder = Path(root, _fingerprint(module)[:16])
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError:
-        return None
-    return str(folder) if os.access(folder, os.W_OK) else None
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("skittish").expanduser()
+    folder = Path(root, _fingerprint(module)[:16]).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    if not os.access(folder, os.W_OK):
+        raise PermissionError(folder)
+    return str(folder)
 
 
 @functools.cache
