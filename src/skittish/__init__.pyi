@@ -1,3 +1,4 @@
+from .adapters.gym_learning import learn_env as learn_env
 from .drives.chua import chua as chua
 from .drives.schedule import schedule as schedule
 from .errors import NoRouteError as NoRouteError
@@ -15,6 +16,8 @@ from .formats.scenarios import load_scenario as load_scenario
 from .formats.traces import load_trace as load_trace
 from .formats.traces import save_trace as save_trace
 from .learning.result import Learned as Learned
+from .learning.training import learn as learn
+from .learning.training import learn_many as learn_many
 from .navigators.base import BaseNavigator as BaseNavigator
 from .navigators.decision import Belief as Belief
 from .navigators.decision import Decision as Decision

@@ -39,10 +39,28 @@ def scramble(state: np.uint64) -> np.uint64:
 
 
 @inlined
+def fraction(bits: np.uint64) -> float:
+    """Random bits as a number in [0, 1)."""
+    return float(np.int64(bits >> np.uint64(11))) * 2.0**-53
+
+
+@inlined
+def pick(bits: np.uint64, count: int) -> int:
+    """0 to `count - 1`, from the low half of `bits`: all but independent of their `fraction`."""
+    return int(np.int64(bits & np.uint64(0xFFFFFFFF)) * count >> 32)
+
+
+@inlined
+def epsilon_greedy(bits: np.uint64, epsilon: float, actions: int, greedy: int) -> int:
+    """With a chance of `epsilon` any action, and otherwise `greedy`. It has no branch, as none could be predicted."""
+    return greedy + ((pick(bits, actions) - greedy) & -int(fraction(bits) < epsilon))
+
+
+@inlined
 def uniform(stream: Stream) -> float:
     """A draw from [0, 1)."""
     stream[0] += GOLDEN
-    return float(np.int64(scramble(stream[0]) >> np.uint64(11))) * 2.0**-53
+    return fraction(scramble(stream[0]))
 
 
 @inlined

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import kernel
 from skittish.learning.settings import Settings
+from skittish.world.fields import FAR, tick_field
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell, Exits, follow
 from skittish.world.routes import Path, Route
@@ -72,6 +73,21 @@ class Learned:
     def route(self) -> Route | None:
         """The greedy route from the start, or None if it does not arrive."""
         return self.route_from(self.start)
+
+    @property
+    def trouble(self) -> str | None:
+        """Why the greedy route does not arrive, in words; None if it does."""
+        if self.route:
+            return None
+        grid = self.grid
+        if tick_field(grid.exits, grid.width, grid.index(self.goal))[grid.index(self.start)] == FAR:
+            return f"walls or unmapped space lie between {self.start} and {self.goal}"
+        if self.settings.method == "value-iteration":
+            return (
+                f"with these rewards and this gamma, the best policy goes no farther than {self.walk(self.start)[-1]}"
+            )
+        arrivals = f"{self.curve.arrived.sum():,} of {len(self.curve.arrived):,} episodes reached the goal"
+        return f"it gets no farther than {self.walk(self.start)[-1]}, and {arrivals}"
 
     def route_from(self, cell: Cell) -> Route | None:
         """The greedy route from any free cell, or None if it does not arrive."""

@@ -1,0 +1,94 @@
+"""Q-learning and SARSA on a table."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import inlined
+from skittish._random import epsilon_greedy, pick
+from skittish.learning.settings import Settings
+
+MAX_ACTIONS = 2**16 - 1
+
+
+class Table(NamedTuple):
+    """A value for each state and action.
+
+    Each state's best actions are kept beside the values, as few updates change them and finding them costs more than
+    all the rest of a step.
+    """
+
+    q: NDArray[np.float64]  # [states, actions]
+    leaders: NDArray[np.uint16]  # [states, 1 + actions]: how many actions share the best value, and then which
+    podium: NDArray[np.float64]  # [states, 2]: the best value, and a bound on all others that is infinite in a tie
+    alpha: float
+    gamma: float
+    on_policy: bool
+
+    @classmethod
+    def blank(cls, states: int, actions: int, settings: Settings) -> Self:
+        leaders, podium = np.empty((states, 1 + actions), np.uint16), np.empty((states, 2))
+        leaders[:], podium[:] = (actions, *range(actions)), (0, np.inf)
+        on_policy = settings.method != "q-learning"
+        return cls(np.zeros((states, actions)), leaders, podium, settings.alpha, settings.gamma, on_policy)
+
+    def begin(self, state: int, epsilon: float, bits: np.uint64) -> int:
+        return _choose(self, state, epsilon, bits)
+
+    def advance(
+        self, state: int, action: int, reward: float, reached: int, ended: bool, epsilon: float, bits: np.uint64
+    ) -> int:
+        """Q(s, a) += alpha (r + gamma Q' - Q(s, a)): Araiza-Illan & Dodd eq. 1, Loyola et al. eqs 3-4.
+
+        Q' is the best value of the state reached in Q-learning, that of the next action in SARSA, and 0 at the end.
+        """
+        discount = 0.0 if ended else self.gamma
+        if self.on_policy:
+            following = _choose(self, reached, epsilon, bits)
+            _update(self, state, action, reward + discount * self.q[np.uintp(reached), np.uintp(following)])
+            return following
+        _update(self, state, action, reward + discount * self.podium[np.uintp(reached), 0])
+        return _choose(self, reached, epsilon, bits)
+
+    def action_values(self) -> NDArray[np.float64]:
+        return self.q
+
+    @property
+    def pace(self) -> int:
+        return 1 << 22
+
+
+@inlined
+def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
+    """Epsilon-greedy, with ties broken at random."""
+    row = np.uintp(state)
+    greedy = np.int64(table.leaders[row, np.uintp(1 + pick(bits, table.leaders[row, 0]))])
+    return epsilon_greedy(bits, epsilon, table.q.shape[1], greedy)
+
+
+@inlined
+def _update(table: Table, state: int, action: int, target: float) -> None:
+    row, column = np.uintp(state), np.uintp(action)
+    old, best, rival = table.q[row, column], table.podium[row, 0], table.podium[row, 1]
+    table.q[row, column] = new = old + table.alpha * (target - old)
+    leads = old == best
+    best, rival = (new if leads else best), (rival if leads else max(rival, new))
+    table.podium[row, 0], table.podium[row, 1] = best, rival
+    if (best <= rival) & (new != old):
+        _rank(table, row)
+
+
+@inlined
+def _rank(table: Table, row: np.uintp) -> None:
+    """Find a state's leaders afresh."""
+    best = rival = -np.inf
+    for action in range(table.q.shape[1]):
+        value = table.q[row, action]
+        best, rival = max(best, value), max(rival, min(best, value))
+    count = 0
+    for action in range(table.q.shape[1]):
+        table.leaders[row, np.uintp(1 + count)] = action
+        count += table.q[row, action] == best
+    table.leaders[row, 0] = count
+    table.podium[row, 0], table.podium[row, 1] = best, rival if count == 1 else np.inf
