@@ -17,7 +17,7 @@ from .formats.traces import load_trace as load_trace
 from .formats.traces import save_trace as save_trace
 from .learning.result import Learned as Learned
 from .learning.training import learn as learn
-from .learning.training import learn_many as learn_many
+from .learning.training import learn_each as learn_each
 from .navigators.base import BaseNavigator as BaseNavigator
 from .navigators.decision import Belief as Belief
 from .navigators.decision import Decision as Decision

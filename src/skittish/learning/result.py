@@ -11,8 +11,8 @@ from skittish._jit import kernel
 from skittish.learning.settings import Settings
 from skittish.world.fields import FAR, tick_field
 from skittish.world.grid import Grid
-from skittish.world.moves import Cell, Exits, follow
-from skittish.world.routes import Path, Route
+from skittish.world.moves import DX, DY, Cell, Exits, allows
+from skittish.world.routes import Route
 
 UNDECIDED = -1  # in a policy: all moves look alike
 
@@ -65,9 +65,10 @@ class Learned:
     @cached_property
     def policy(self) -> NDArray[np.int8]:
         """Each cell's best move; -1 on walls, on the goal, and where all moves look alike."""
-        decided = self.grid.free & (self.q.min(axis=2) < self.values)
-        decided[self.goal[::-1]] = False
-        return np.where(decided, self.q.argmax(axis=2), UNDECIDED).astype(np.int8)
+        policy = np.empty(self.q.shape[:2], np.int8)
+        _fill_policy(self.q.reshape(policy.size, -1), self.grid.exits, policy.ravel())
+        policy[self.goal[::-1]] = UNDECIDED
+        return policy
 
     @cached_property
     def route(self) -> Route | None:
@@ -96,16 +97,13 @@ class Learned:
 
     def walk(self, cell: Cell) -> list[Cell]:
         """The cells that the policy visits from `cell`, until it arrives, is undecided or would go round again."""
-        grid = self.grid
-        first, goal = grid.index(grid.check_free(cell, "start")), grid.index(self.goal)
-        path, seen = np.empty(len(grid.exits), np.int32), np.zeros(len(grid.exits), np.bool_)
-        count = _walk(grid.exits, grid.width, self.q.reshape(len(path), -1), first, goal, seen, path)
-        return [grid.cell_at(index) for index in path[:count].tolist()]
-
-    def _repr_png_(self) -> bytes | None:
-        from skittish.views.notebook import learning_png
-
-        return learning_png(self)
+        cell, walked = self.grid.check_free(cell, "start"), {}
+        while cell not in walked:
+            x, y = cell
+            walked[cell] = move = self.policy.item(y, x)
+            if move != UNDECIDED and allows(self.grid.exits.item(self.grid.index(cell)), move):
+                cell = x + DX[move], y + DY[move]
+        return list(walked)
 
     def __repr__(self) -> str:
         outcome = f"arrives in {self.route.ticks} moves" if self.route else "does not arrive"
@@ -113,18 +111,14 @@ class Learned:
 
 
 @kernel
-def _walk(
-    exits: Exits, width: int, q: NDArray[np.float64], cell: int, goal: int, seen: NDArray[np.bool_], path: Path
-) -> int:
-    count = 0
-    while not seen[cell]:
-        seen[cell], path[count] = True, cell
-        count += 1
-        best, decided = 0, False
-        for move in range(1, q.shape[1]):
-            decided |= q[cell, move] != q[cell, 0]
-            if q[cell, move] > q[cell, best]:
-                best = move
-        if decided and cell != goal:
-            cell = follow(cell, exits[cell], best, width)
-    return count
+def _fill_policy(q: NDArray[np.float64], exits: Exits, policy: NDArray[np.int8]) -> None:
+    """Of moves that differ only by rounding, the first is taken: straight moves come first, and make shorter routes."""
+    for cell in range(q.shape[0]):
+        best, worst = -np.inf, np.inf
+        for move in range(q.shape[1]):
+            best, worst = max(best, q[cell, move]), min(worst, q[cell, move])
+        policy[cell] = UNDECIDED
+        for move in range(q.shape[1] if exits[cell] and worst < best else 0):
+            if q[cell, move] >= best - 1e-12 * abs(best):
+                policy[cell] = move
+                break

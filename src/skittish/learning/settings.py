@@ -16,9 +16,10 @@ MAX_EPISODES = 10**8
 MAX_REWARD = 1e100
 MAX_CENTRES = 64  # along a side
 
+_TASK = ("gamma", "goal_reward", "slip")
 _RATES = ("episodes", "max_steps", "alpha", "epsilon")
 
-# The settings that each method reads, besides those of the task: gamma, goal_reward and slip.
+# The settings that each method reads, besides those of the task.
 METHODS = {
     "boredom": ("episodes", "max_steps"),
     "q-learning": _RATES,
@@ -47,13 +48,18 @@ class Settings:
     centres: tuple[int, int] = (6, 5)
     bored: float | None = None
 
+    @property
+    def used(self) -> dict[str, Any]:
+        """Those that the method reads, as keywords of `learn`."""
+        return {name: getattr(self, name) for name in (*METHODS[self.method], *_TASK)}
+
 
 def check_settings(method: str, given: dict[str, Any], defaults: dict[str, Any]) -> Settings:
     """What was `given`, where that is not None, over `defaults`."""
     if not isinstance(method, str) or method not in METHODS:
         raise unknown_name("method", method, METHODS)
     checked = {name: _check(name, value) for name, value in given.items() if value is not None}
-    read = ("gamma", "goal_reward", "slip", *METHODS[method])
+    read = (*METHODS[method], *_TASK)
     if idle := [name for name in checked if name not in read]:
         warnings.warn(f"method {method!r} has no use for {' or '.join(idle)}", SkittishWarning, stacklevel=4)
     return Settings(method, **{name: value for name, value in (defaults | checked).items() if name in read})

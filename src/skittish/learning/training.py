@@ -4,8 +4,9 @@ import dataclasses
 import os
 import threading
 import warnings
-from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -84,12 +85,12 @@ def learn(
     given |= {"slip": slip, "goal_reward": goal_reward, "trace_decay": trace_decay, "bored": bored}
     lesson = _Lesson(grid, start, goal, method, rewards=rewards, intrinsic=intrinsic, centres=centres, **given)
     result = lesson.learn(check_count("seed", seed), progress)
-    if episodes is None and result.route is None:
+    if all(value is None for value in given.values()) and result.route is None:
         warnings.warn(f"the greedy route does not arrive: {result.trouble}", SkittishWarning, stacklevel=2)
     return result
 
 
-def learn_many(
+def learn_each(
     grid: Grid,
     start: Cell,
     goal: Cell,
@@ -99,14 +100,19 @@ def learn_many(
     jobs: int | None = None,
     progress: Progress | None = None,
     **settings: Any,
-) -> list[Learned]:
-    """`learn` once for each of `seeds` (or for that many, from 0), on `jobs` threads: by default, one for each core.
+) -> Iterator[Learned]:
+    """`learn` with each of `seeds` (or that many, from 0) on `jobs` threads: by default, one for each core.
 
-    The results do not depend on `jobs`. `progress` counts the episodes of all runs together.
+    Results come in the order of the seeds, and do not depend on `jobs`. Only a few are made ahead, so memory stays flat
+    unless you keep them. `progress` counts the episodes of all runs together.
     """
     lesson = _Lesson(grid, start, goal, method, **settings)
     listed = seeds if isinstance(seeds, Iterable) else range(check_count("seeds", seeds, 1))
-    seeds = [check_count("seed", seed) for seed in listed]
+    threads = (os.cpu_count() or 1) if jobs is None else check_count("jobs", jobs, 1)
+    return _on_threads(lesson, [check_count("seed", seed) for seed in listed], threads, progress)
+
+
+def _on_threads(lesson: "_Lesson", seeds: list[int], threads: int, progress: Progress | None) -> Iterator[Learned]:
     stopped, lock, finished = threading.Event(), threading.Lock(), 0
 
     def run(seed: int) -> Learned:
@@ -123,11 +129,17 @@ def learn_many(
 
         return lesson.learn(seed, report)
 
-    with ThreadPoolExecutor(os.cpu_count() if jobs is None else check_count("jobs", jobs, 1)) as pool:
-        try:
-            return list(pool.map(run, seeds))
-        finally:
-            stopped.set()  # after Ctrl-C or an error, the other threads give up within milliseconds
+    pool, ahead = ThreadPoolExecutor(threads), deque[Future[Learned]]()
+    try:
+        for seed in seeds:
+            ahead.append(pool.submit(run, seed))
+            if len(ahead) > 2 * threads:
+                yield ahead.popleft().result()
+        while ahead:
+            yield ahead.popleft().result()
+    finally:
+        stopped.set()  # after Ctrl-C or an error, the threads give up within milliseconds
+        pool.shutdown(cancel_futures=True)
 
 
 class _Lesson:
