@@ -11,6 +11,8 @@ from .experiments.solving import solve as solve
 from .formats.examples import example as example
 from .formats.maps import load_map as load_map
 from .formats.maps import save_map as save_map
+from .formats.policies import load_policy as load_policy
+from .formats.policies import save_policy as save_policy
 from .formats.routes import save_route as save_route
 from .formats.scenarios import load_scenario as load_scenario
 from .formats.traces import load_trace as load_trace

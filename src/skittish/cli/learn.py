@@ -116,7 +116,10 @@ def _describe(best: "Learned", reports: list[dict[str, Any]], written: list[str]
     from skittish.world.routes import shortest_route
 
     show(Scene(best.grid, goal=best.goal, trails=[best.walk(best.start)]))
-    used = ", ".join(f"{name} {value:.6g}" if isinstance(value, float) else f"{name} {value}" for name, value in best.settings.used.items())
+    used = ", ".join(
+        f"{name} {value:.6g}" if isinstance(value, float) else f"{name} {value}"
+        for name, value in best.settings.used.items()
+    )
     click.echo(f"{best.settings.method}: {used}")
     if len(reports) > 1:
         arrivals = sum(report["arrived"] for report in reports)
