@@ -25,6 +25,7 @@ from .navigators.decision import Belief as Belief
 from .navigators.decision import Decision as Decision
 from .navigators.default import Navigator as Navigator
 from .navigators.registry import make_navigator as make_navigator
+from .navigators.team import Team as Team
 from .simulation.runner import run as run
 from .simulation.scenario import Collapse as Collapse
 from .simulation.scenario import Obstacle as Obstacle

@@ -1,38 +1,127 @@
 """Where a robot goes when it has no goal."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from skittish.drives.boredom import NEVER, Boredom
+from skittish.drives.boredom import NEVER, NO_WHIM, Boredom, whims
+from skittish.exploration.beam import DISCOUNT, best_path, new_beam
+from skittish.exploration.survey import ORDINARY, Knowledge, concede, new_notes, survey
+from skittish.exploration.trips import Scout
+from skittish.exploration.window import RADIUS, new_window
 from skittish.world.chart import Chart, Indices
-from skittish.world.fields import FAR, tick_field
-from skittish.world.occupancy import FREE
-from skittish.world.routes import Path, quickest_path
+from skittish.world.fields import NOWHERE
+from skittish.world.moves import Exits
+from skittish.world.occupancy import UNKNOWN
+from skittish.world.routes import Path
 from skittish.world.sight import visible_cells
+
+ASSUMED_SIGHT = 3  # how closely a robot that sees everything inspects its map
+_PATIENCE = 2 * RADIUS  # ticks of planning with nothing to show, before it walks right up to something instead
+_WHIM_TICKS = 16
+_NO_PATH: Path = np.empty(0, np.int32)
 
 
 class Explorer:
-    """Searches what has never been seen, then patrols what has not been seen for longest."""
+    """Searches what has never been seen, then patrols what has not been seen for longest.
+
+    Attributes:
+        mode: `search` or `patrol`.
+        boredom: From 0, when the plan sees something interesting at every step, to 1, when nothing is near.
+        work: What the last plan cost, in imagined moves.
+        teammates: The paths that other robots mean to take, each from where it stands.
+    """
 
     def __init__(self, chart: Chart, sight: int | None, seed: int, patrol: str = "steady") -> None:
-        self._chart, self._memory = chart, Boredom(chart.exits.size)
         self.mode, self.boredom, self.work = "search", 0.0, 0
-        self._flood(0)
+        self.teammates: Sequence[Path] = ()
+        self._chart, self._sight = chart, sight or ASSUMED_SIGHT
+        self._memory, self._scout = Boredom(chart.exits.size), Scout(chart)
+        self._window, self._notes, self._beam = new_window(self._sight), new_notes(), new_beam()
+        self._whims, self._whim = whims(patrol, seed), NO_WHIM
+        self._path = self._trip = _NO_PATH
+        self._ticks, self._fruitless, self._planned_at = 0, 0, self._memory.now
+        self._hopeful = False  # unknown cells are worth a visit only if something reports what is there
+        # Compile now what a tick might need.
+        self._imagine([0])
+        concede(self._window, 0, chart.width, _NO_PATH)
+        self._look_ahead(0)
 
     def saw(self, free: Indices, blocked: Indices) -> None:
+        """Take note of cells that have been seen, once the chart has."""
         self._memory.dull(np.concatenate((free, blocked)))
+        self._hopeful = self._chart.hopeful
 
     def plan(self, cell: int) -> Path:
-        chart, memory = self._chart, self._memory
-        memory.dull(visible_cells(chart.occupancy, (cell % chart.width, cell // chart.width), 1).astype(np.int64))
-        path = self._flood(cell)
-        memory.now += 1
+        """The cells to visit, from `cell` on. The first move is legal; with no move, there is nowhere to go."""
+        memory = self._memory
+        if memory.now == self._planned_at:  # nobody reports what the robot sees
+            memory.dull(self._imagine([cell, *(int(path[0]) for path in self.teammates)]))
+        self._fruitless = 0 if memory.discovered > self._planned_at else self._fruitless + 1
+        self._planned_at, self._ticks = memory.now, self._ticks + 1
+        if memory.stale != NEVER and self._ticks % _WHIM_TICKS == 0:
+            self._whim = next(self._whims)
+        self.work = 0
+        path = self._look_ahead(cell) if self._fruitless < _PATIENCE else _NO_PATH
+        if len(path) < 2:
+            path = self._trip = self._travel(cell)
         self.mode = "search" if memory.stale == NEVER else "patrol"
-        return path if len(path) > 1 and chart.occupancy.flat[path[1]] == FREE else path[:1]
+        self._path = path
+        return path
 
-    def _flood(self, cell: int) -> Path:
-        chart, memory = self._chart, self._memory
-        ticks = tick_field(chart.prospects, chart.width, cell)
-        if not ((ticks < FAR) & (memory.last_seen <= memory.stale)).any():
-            memory.renew(np.flatnonzero(ticks < FAR))
-        target = int(np.where(memory.last_seen <= memory.stale, ticks, FAR).argmin())
-        return quickest_path(chart.prospects, chart.width, ticks, target, cell)[::-1].copy()
+    @property
+    def _prospects(self) -> Exits:
+        return self._chart.prospects if self._hopeful else self._chart.exits
+
+    def _imagine(self, cells: list[int]) -> Indices:
+        chart = self._chart
+        views = [visible_cells(chart.occupancy, (at % chart.width, at // chart.width), self._sight) for at in cells]
+        return np.concatenate(views, dtype=np.int64)
+
+    def _look_ahead(self, cell: int) -> Path:
+        chart, memory, window = self._chart, self._memory, self._window
+        maps = chart.occupancy, chart.exits, self._prospects, self._hopeful
+        survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale, self._whim), self._notes, cell)
+        for other in self.teammates:
+            concede(window, cell, chart.width, other)
+        path = np.empty(RADIUS, np.int32)
+        length, worth, self.work = best_path(window, self._beam, cell, chart.width, self._path, path)
+        open_ground = ORDINARY * (2 * window.reach + 1) * DISCOUNT / (1 - DISCOUNT)
+        self.boredom = max(1 - worth / open_ground, 0.0)
+        return path[:length]
+
+    def _travel(self, cell: int) -> Path:
+        """The rest of the trip under way, if the robot is still on it and it is still worth making; or a new one."""
+        chart, memory, rest = self._chart, self._memory, self._trip[1:]
+        if len(rest) > 1 and rest[0] == cell and memory.interesting(rest[-1:]).all():
+            here, onward = ((at % chart.width, at // chart.width) for at in rest[:2].tolist())
+            if onward in chart.options(here):
+                return rest
+            if chart.occupancy.flat[rest[1]] == UNKNOWN:  # the sensor misses it even from next door, so give up
+                memory.last_seen[rest[-1]] = memory.now
+        return self._new_trip(cell)
+
+    def _new_trip(self, cell: int) -> Path:
+        """The way to the nearest interesting cell, leaving to teammates what lies where they are going."""
+        memory, rings, taken = self._memory, [], NOWHERE
+        memory.last_seen[cell] = memory.now  # even if no sensor ever reports it
+        for ring in self._scout.rings(self._prospects, cell):
+            rings.append(ring)
+            self.work += len(ring)
+            if len(targets := ring[memory.interesting(ring)]):
+                if len(untaken := self._untaken(targets)):
+                    return self._scout.path_to(int(untaken[0]))
+                taken = int(targets[0]) if taken == NOWHERE else taken
+        if taken != NOWHERE:
+            return self._scout.path_to(taken)
+        reachable = np.concatenate(rings)
+        memory.renew(reachable)
+        targets = reachable[memory.interesting(reachable)]
+        return self._scout.path_to(int(targets[0])) if len(targets) else np.array([cell], np.int32)
+
+    def _untaken(self, cells: Indices) -> Indices:
+        width = self._chart.width
+        for path in self.teammates:
+            y, x = divmod(int(path[-1]), width)
+            cells = cells[np.hypot(cells % width - x, cells // width - y) > 2 * self._window.reach]
+        return cells

@@ -6,6 +6,7 @@ from typing import Any
 from skittish.errors import SkittishError
 from skittish.navigators.decision import Decision
 from skittish.navigators.registry import NavigatorSpec, make_navigator
+from skittish.navigators.team import Team
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Percept
 from skittish.world.grid import Grid
@@ -23,7 +24,11 @@ class Pilot:
         if scenario.sight is not None:
             settings["sight"] = scenario.sight
         self._goal = None if scenario.hidden else scenario.goal
-        self.navigator = make_navigator(navigator, grid, goal=self._goal, seed=seed, **settings)
+        self.navigator: Any = (
+            Team(grid, len(scenario.starts), self._goal, navigator=navigator, seed=seed, **settings)
+            if scenario.teammates
+            else make_navigator(navigator, grid, goal=self._goal, seed=seed, **settings)
+        )
         if (scenario.sight or scenario.collapses) and not hasattr(self.navigator, "observe"):
             raise SkittishError("with sight or collapses, a navigator needs observe(free, blocked)")
 
@@ -34,6 +39,8 @@ class Pilot:
             self.navigator.goal = self._goal = percept.goal
 
     def decide(self, positions: Sequence[Cell], percept: Percept) -> tuple[Decision, ...]:
+        if isinstance(self.navigator, Team):
+            return tuple(self.navigator.step(positions, percept.opponents, percept.obstacles))
         extra = {"obstacles": percept.obstacles} if percept.obstacles else {}
         answer = self.navigator.step(positions[0], opponents=percept.opponents, **extra)
         return (answer if isinstance(answer, Decision) else Decision(getattr(answer, "cell", answer)),)

@@ -1,0 +1,144 @@
+"""A beam search over whole paths, for the interest that they will see and how soon.
+
+Each path carries a board of what it has yet to see, so nothing counts twice. Of the paths of one length that end on one
+spot only the best goes on, and only if it is the first to get there, the best in its block, or where the last plan
+would be by then. Keeping simply the best few instead would crowd them all into one place.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import inlined, kernel, subroutine
+from skittish.exploration.window import (
+    CENTRE,
+    RADIUS,
+    SIDE,
+    Board,
+    Window,
+    cell_under,
+    find_view,
+    gain,
+    lowest_bit,
+    strike_out,
+)
+from skittish.world.moves import offset
+from skittish.world.routes import Path
+
+DISCOUNT = 0.9  # for each tick until a cell is seen
+_SEQUEL = 0.6  # the share of its own rate of gain that a path is expected to keep up after its end
+_BLOCK = 4  # spots along a block's side
+_WIDTH = 384  # the most paths of one length
+_NONE = -1
+_UNTRIED, _BLIND, _SIGHTED = 0, 1, 2
+
+# A path's last step. `weight` is what a unit of interest seen there adds to its worth.
+_NODE = np.dtype([("spot", np.int32), ("parent", np.int32), ("worth", np.float64), ("weight", np.float64)], align=True)
+_SPOT = np.dtype([("offer", np.int16), ("sight", np.uint8), ("reached", np.bool_)], align=True)
+
+
+class Beam(NamedTuple):
+    """Working space."""
+
+    nodes: NDArray[Any]  # the paths kept, as a tree, shorter ones first
+    offers: NDArray[Any]  # the paths one step longer, before any are dropped
+    spots: NDArray[Any]  # the offer that ends on each, whether it has a view, and whether any path has reached it
+    leaders: NDArray[np.int16]  # the best offer in each block
+    unseen: Board  # [2, _WIDTH, SIDE]: for the paths of even and of odd length
+
+
+def new_beam() -> Beam:
+    nodes, offers = np.zeros(RADIUS * _WIDTH, _NODE), np.zeros(SIDE * SIDE, _NODE)
+    spots, leaders = np.zeros(SIDE * SIDE, _SPOT), np.zeros((SIDE // _BLOCK) ** 2, np.int16)
+    return Beam(nodes, offers, spots, leaders, np.zeros((2, _WIDTH, SIDE), np.uint64))
+
+
+@kernel
+def best_path(window: Window, beam: Beam, cell: int, width: int, last: Path, path: Path) -> tuple[int, float, int]:
+    """Write the best path from `cell` into `path`. Returns its length in cells, its worth, and the paths tried."""
+    nodes = beam.nodes
+    for i in range(len(beam.spots)):
+        spot = beam.spots[i]
+        spot.offer, spot.sight, spot.reached = _NONE, _UNTRIED, i == CENTRE
+    nodes[0].spot, nodes[0].worth, nodes[0].weight = CENTRE, 0.0, 1.0
+    _copy(window.wanted, beam.unseen[0, 0])
+    first, end, best, best_length, work = 0, 1, 0, 1, 0
+    for step in range(1, RADIUS - window.reach + 1):
+        before, after = beam.unseen[(step - 1) % 2], beam.unseen[step % 2]
+        offers = _extend(window, beam, first, end, before)
+        planned = last[step + 1] if step + 1 < len(last) else _NONE
+        parents, first, work = first, end, work + offers
+        _elect(beam, offers, step)
+        for i in range(offers):
+            offer = beam.offers[i]
+            spot = beam.spots[offer.spot]
+            leads = beam.leaders[_block(offer.spot, step)] == i
+            chosen = leads or not spot.reached or cell_under(offer.spot, cell, width) == planned
+            spot.offer, spot.reached = _NONE, True
+            if chosen and end - first < _WIDTH:
+                nodes[end] = offer
+                _copy(before[offer.parent - parents], after[end - first])
+                if spot.sight == _SIGHTED:
+                    strike_out(window, offer.spot, after[end - first])
+                if _score(offer) > _score(nodes[best]):
+                    best, best_length = end, step + 1
+                end += 1
+    worth = nodes[best].worth
+    for step in range(best_length - 1, -1, -1):
+        path[step], best = cell_under(nodes[best].spot, cell, width), nodes[best].parent
+    return best_length, worth, work
+
+
+@subroutine
+def _extend(window: Window, beam: Beam, first: int, end: int, unseen: Board) -> int:
+    """Try every move from these nodes, and offer the best that ends on each spot. Returns how many offers there are."""
+    count = 0
+    for parent in range(first, end):
+        node = beam.nodes[parent]
+        exits = np.uint64(window.exits[node.spot])
+        while exits:
+            onward = node.spot + offset(lowest_bit(exits), SIDE)
+            exits &= exits - np.uint64(1)
+            spot = beam.spots[np.uintp(onward)]
+            if spot.sight == _UNTRIED:
+                spot.sight = _SIGHTED if find_view(window, onward) else _BLIND
+            # A wall in the way would cost about one more tick.
+            weight = node.weight * DISCOUNT * (1 - (1 - DISCOUNT) * window.doubt[np.uintp(onward)])
+            worth = node.worth
+            if spot.sight == _SIGHTED:
+                worth += weight * gain(window, onward, unseen[parent - first])
+            if spot.offer == _NONE:
+                spot.offer, count = count, count + 1
+            elif worth <= beam.offers[np.uintp(spot.offer)].worth:
+                continue
+            offer = beam.offers[np.uintp(spot.offer)]
+            offer.spot, offer.parent, offer.worth, offer.weight = onward, parent, worth, weight
+    return count
+
+
+@inlined
+def _score(node: Any) -> float:
+    return float(node.worth / (1 - _SEQUEL * node.weight))
+
+
+@inlined
+def _elect(beam: Beam, offers: int, step: int) -> None:
+    for block in range(len(beam.leaders)):
+        beam.leaders[block] = _NONE
+    for i in range(offers):
+        block = _block(beam.offers[i].spot, step)
+        if beam.leaders[block] == _NONE or beam.offers[i].worth > beam.offers[beam.leaders[block]].worth:
+            beam.leaders[block] = i
+
+
+@inlined
+def _block(spot: int, step: int) -> int:
+    """Blocks drift with each step, so that no path is always judged with the same rivals."""
+    return (spot // SIDE + step) % SIDE // _BLOCK * (SIDE // _BLOCK) + (spot + step // 2) % SIDE // _BLOCK
+
+
+@inlined
+def _copy(source: Board, target: Board) -> None:
+    for row in range(len(source)):
+        target[row] = source[row]
