@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
+import numpy as np
 import platformdirs
 from numba.core import config, event, serialize
 from numba.core.caching import FunctionCache
@@ -24,13 +25,17 @@ from numba.extending import register_jitable
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+_ENTRY_OPTIONS: dict[str, Any] = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
 _IMPORT = re.compile(rb"^from (skittish[\w.]*) import", re.MULTILINE)
 _SOURCE_ROOT = Path(__file__).parent.parent
+
+# For kernels, in which `int(x)` would keep a narrow or unsigned type. To a type checker the result is a plain int.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
-    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher: Any = numba.njit(**_ENTRY_OPTIONS)(function)
     with suppress(OSError, RuntimeError):  # with nowhere to write, or no sources to read, it is compiled on every run
         dispatcher._cache = _Cache(function)
     return cast(F, dispatcher)
@@ -38,12 +43,12 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """Compile a small function into each kernel that calls it. From Python it stays a plain function."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return register_jitable(forceinline=True, **_OPTIONS)(function)
 
 
 def subroutine(function: F) -> F:
     """Like `inlined`, but called rather than copied: for long functions, which compile sooner that way."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return register_jitable(**_OPTIONS)(function)
 
 
 @contextmanager
@@ -67,14 +72,14 @@ class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)  # type: ignore[attr-defined]
         try:
-            super().__init__(function)
+            super().__init__(function)  # type: ignore[no-untyped-call]
         finally:
             config.CACHE_DIR = previous  # type: ignore[attr-defined]
         self._cache_file = _Entries(Path(self.cache_path), self._impl.filename_base)  # type: ignore[assignment]
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(OSError):  # a full disk costs the cache, not the run
-            super().save_overload(sig, data)
+            super().save_overload(sig, data)  # type: ignore[no-untyped-call]
 
 
 class _Entries(NamedTuple):

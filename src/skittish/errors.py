@@ -3,6 +3,7 @@
 import difflib
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib.util import find_spec
 from numbers import Integral, Real
 
@@ -40,9 +41,10 @@ def require_extra(module: str, extra: str) -> None:
 def check_number(what: str, value: object, low: float = 0, high: float = math.inf, *, above: bool = False) -> float:
     """`value` as a finite float from `low` (or just above it) to `high`."""
     if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        if math.isfinite(number) and low <= number <= high and not (above and number == low):
-            return number
+        with suppress(OverflowError):  # an int that no float can hold
+            number = float(value)
+            if math.isfinite(number) and low <= number <= high and not (above and number == low):
+                return number
     raise SkittishError(f"{what} must be a finite number{_bounds(low, high, above)}, not {value!r}")
 
 

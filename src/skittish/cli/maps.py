@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from skittish.formats.layout import Layout
 
 
-class PositionType(click.ParamType):
+class PositionType(click.ParamType):  # type: ignore[type-arg]  # generic only in recent versions of click
     """`X,Y` as two floats. `Layout` turns them into a cell."""
 
     name = "X,Y"

@@ -5,6 +5,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -16,8 +17,10 @@ from skittish.world.grid import Grid
 
 Arrays = dict[str, NDArray[Any]]
 
+ARRAY_DAMAGE = (ValueError, TypeError, OverflowError, SyntaxError, TokenError)  # what numpy raises on a bad `.npy`
+
 _HEADER = "header.json"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, TypeError, ValueError, RuntimeError, MemoryError)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, LookupError, *ARRAY_DAMAGE)
 
 
 def save_archive(

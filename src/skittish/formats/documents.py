@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
@@ -18,6 +19,7 @@ from skittish.formats.files import PathLike, as_path, check_input, naming
 
 MAX_YAML_BYTES = 2**20
 MAX_YAML_VALUES = 500_000  # with aliases expanded
+MAX_YAML_DEPTH = 32
 
 Key = str | int  # of a mapping or a list
 Model = TypeVar("Model", bound=BaseModel)
@@ -91,21 +93,23 @@ class Source:
     def __init__(self, path: Path) -> None:
         check_input(path, MAX_YAML_BYTES)
         # YAML forbids the tabs and no-break spaces that editors and web pages leave behind.
-        text = path.read_text(encoding="utf-8-sig").expandtabs().replace("\xa0", " ")
+        text = path.read_text(encoding="utf-8-sig").expandtabs(2).replace("\xa0", " ")
         yaml = YAML(typ="safe", pure=True)
-        yaml.Constructor = _Constructor
+        yaml.Constructor, yaml.max_depth = _Constructor, MAX_YAML_DEPTH
         try:
             self._root = yaml.compose(text)
             _check_expansion(self._root)
-            self.data = None if self._root is None else yaml.constructor.construct_document(self._root)
+            data = None if self._root is None else yaml.constructor.construct_document(self._root)
+        except (MaxDepthExceededError, RecursionError):
+            raise SkittishError("it is nested too deeply") from None
         except MarkedYAMLError as error:
             raise SkittishError(_syntax_message(error)) from None
-        except RecursionError:
-            raise SkittishError("it is nested too deeply") from None
         except (YAMLError, ValueError, TypeError, LookupError, AssertionError, OverflowError) as error:
             raise SkittishError(f"this is not valid YAML: {str(error).splitlines()[0]:.200}") from None
-        if not isinstance(self.data, dict):
+        if not isinstance(data, dict):
             raise SkittishError("expected lines of the form `key: value`, with a space after the colon")
+        self.data: dict[Any, Any] = data
+        self.keys = set(map(tidy, data))
 
     def validate(self, model: type[Model]) -> Model:
         """The data as a `model`. Raises about the first fault."""
@@ -117,11 +121,11 @@ class Source:
             fault = max((each for each in faults if each["loc"][:1] == faults[0]["loc"][:1]), key=self._depth)
         keys, cause = fault["loc"], fault.get("ctx", {}).get("error")
         if isinstance(cause, _BadKeyError):
-            raise SkittishError(f"line {self._find((*keys, cause.key))[0]}: {cause}")
+            raise SkittishError(f"line {self.line(*keys, cause.key)}: {cause}")
         if fault["type"] == "missing" and isinstance(keys[-1], str):
             cause = f"the key {keys[-1]!r} is missing"
         with self.at(*keys):
-            raise SkittishError(str(cause or f"{_expectation(fault)}, not {fault['input']!r:.60}"))
+            raise SkittishError(str(cause or _complaint(fault)))
 
     @contextmanager
     def at(self, *keys: Key) -> Iterator[None]:
@@ -135,6 +139,10 @@ class Source:
             names = [key for key in found if isinstance(key, str)]
             with naming(f"line {line}, {'.'.join(names)}"):
                 raise
+
+    def line(self, *keys: Key) -> int:
+        """Where an entry begins."""
+        return self._find(keys)[0]
 
     def _depth(self, fault: Any) -> tuple[int, bool]:
         return len(self._find(fault["loc"])[1]), not fault["type"].endswith("_type")
@@ -178,5 +186,8 @@ def _syntax_message(error: MarkedYAMLError) -> str:
     return f"line {mark.line + 1}: this is not valid YAML: {error.problem:.200}{begun}"
 
 
-def _expectation(fault: Any) -> str:
-    return _EXPECTED.get(fault["type"].split("_")[0]) or str(fault["msg"]).replace("Input should be", "expected")
+def _complaint(fault: Any) -> str:
+    if fault["type"] == "too_long":
+        return f"it may have at most {fault['ctx']['max_length']:,} items"
+    expected = _EXPECTED.get(fault["type"].split("_")[0]) or fault["msg"].replace("Input should be", "expected")
+    return f"{expected}, but it is empty" if fault["input"] is None else f"{expected}, not {fault['input']!r:.60}"

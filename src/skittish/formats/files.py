@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import stat
+import unicodedata
 import uuid
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,6 +17,7 @@ PathLike = str | os.PathLike[str]
 Line = tuple[int, str]  # its number, from 1, and its text
 
 MAX_FILE_BYTES = 2**31
+MAX_LINE = 2**20  # characters: the widest map, as np.savetxt writes it
 
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
@@ -30,6 +32,8 @@ def naming(place: object) -> Iterator[None]:
         raise
     except UnicodeDecodeError:
         raise SkittishError(f"{place}: this is not UTF-8 text; save it again as UTF-8") from None
+    except MemoryError:
+        raise SkittishError(f"{place}: there is not enough memory for it") from None
     except OSError as error:
         raise SkittishError(f"{place}: {error.strerror or error}") from error
 
@@ -56,9 +60,14 @@ def find_beside(file: Path, written: str) -> Path:
     path = beside(file, written)
     if path.exists():
         return path
-    namesakes = [each for each in file.parent.iterdir() if each.name.casefold() == path.name.casefold()]
+    namesakes = [each for each in file.parent.iterdir() if _folded(each.name) == _folded(path.name)]
     matches = [each for each in namesakes if each.name == path.name] or namesakes
     return matches[0] if len(matches) == 1 else path
+
+
+def _folded(name: str) -> str:
+    """A file's name as Windows and macOS compare it."""
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def check_input(path: Path, limit: int = MAX_FILE_BYTES) -> None:
@@ -76,12 +85,15 @@ def read_lines(path: Path) -> Iterator[Line]:
     """The lines of a text file that are not blank, stripped. Call it inside `naming(path)`."""
     check_input(path)
     with path.open(encoding="utf-8-sig") as file:
-        yield from numbered(file)
+        for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
+            if len(line) > MAX_LINE:
+                raise SkittishError(f"line {number} is over the limit of {MAX_LINE:,} characters")
+            yield from numbered([line], number)
 
 
-def numbered(lines: Iterable[str]) -> Iterator[Line]:
+def numbered(lines: Iterable[str], first: int = 1) -> Iterator[Line]:
     """The lines that are not blank, stripped."""
-    return ((number, text) for number, line in enumerate(lines, 1) if (text := line.strip()))
+    return ((number, text) for number, line in enumerate(lines, first) if (text := line.strip()))
 
 
 def check_output(path: PathLike, overwrite: bool = False) -> Path:

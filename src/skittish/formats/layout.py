@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skittish.errors import NoRouteError, SkittishError
 from skittish.formats.letters import MapFile
@@ -75,9 +76,9 @@ class Layout:
         Layout(self.source, metres=self.metres).route(start, goal)  # raises if the map itself has none
         raise NoRouteError("no route is wide enough; there is one with a smaller radius or cell size")
 
-    def cover(self, positions: Sequence[Point], box: Sequence[Point] = ()) -> list[Cell]:
-        """The cells that are lost if walls appear at `positions`, and all over the box between two corners."""
-        walls = np.zeros_like(self.source.grid.free)
+    def cover(self, positions: Sequence[Point], box: Sequence[Point] = ()) -> NDArray[np.intp]:
+        """The flat indices of the cells lost if walls appear at `positions`, and all over a box between two corners."""
+        walls = np.zeros(self.source.grid.occupancy.shape, np.bool_)
         for position in positions:
             walls[self._file_cell(position, "cell")[::-1]] = True
         if box:
@@ -88,7 +89,7 @@ class Layout:
         if self._radius or self._cell_size:
             after = self._fit(self.source.grid.replace(np.where(walls, OCCUPIED, self.source.grid.occupancy)))
             walls = self.grid.free & ~after.free
-        return [(x, y) for x, y in self.grid.cells_at(np.flatnonzero(walls)).tolist()]
+        return np.flatnonzero(walls)
 
     def _fit(self, grid: Grid) -> Grid:
         if self._cell_size is not None:

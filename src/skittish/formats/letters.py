@@ -3,12 +3,14 @@
 import re
 import string
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import dropwhile
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from skittish.errors import SkittishError
-from skittish.formats.files import Line
+from skittish.formats.files import Line, warn
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 from skittish.world.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy, check_size
@@ -30,9 +32,9 @@ class MapFile(NamedTuple):
     goal: Cell | None = None
 
 
-def parse_drawing(lines: Iterable[Line]) -> MapFile:
+def parse_drawing(lines: Iterable[Line], path: Path) -> MapFile:
     """Settle the dialect, then read the letters. Of POGEMA's agents, the first in the alphabet is the robot."""
-    rows = _without_title(_split_rows(lines))
+    rows = _without_titles(_split_rows(lines))
     cells = "".join(row for _, row in rows)
     present = {letter for letter in string.ascii_letters + ".#" if letter in cells}
     agents = sorted(letter for letter in present if letter.islower() and letter.upper() in present)
@@ -47,7 +49,7 @@ def parse_drawing(lines: Iterable[Line]) -> MapFile:
     else:
         legend, starts, goals = PLAIN, "Ss", "Gg"
     grid = Grid.from_occupancy(translate(rows, legend))
-    return MapFile(grid, _marked(rows, starts, "start"), _marked(rows, goals, "goal"))
+    return MapFile(grid, _marked(rows, starts, path), _marked(rows, goals, path))
 
 
 def translate(rows: Sequence[Line], legend: Legend, width: int | None = None) -> Occupancy:
@@ -71,10 +73,11 @@ def _split_rows(lines: Iterable[Line]) -> list[Line]:
     rows: list[Line] = []
     for number, line in lines:
         words = line.split()
-        if len(words) > 1 and all(len(word) == 1 for word in words):
+        lengths = set(map(len, words))
+        if lengths == {1}:
             words = ["".join(words)]
-        elif _is_prose(line) or ("." not in line and "#" in line) or len(set(map(len, words))) > 1:
-            words = [line]
+        elif len(words) > 1 and (len(lengths) > 1 or _is_prose(line) or set(line) == {"#", " "}):
+            words = [line]  # a title; or spaces stand for floor, which `translate` refuses
         rows += ((number, word) for word in words)
         check_size(len(words[0]), len(rows))
     if not rows:
@@ -82,23 +85,20 @@ def _split_rows(lines: Iterable[Line]) -> list[Line]:
     return rows
 
 
-def _without_title(rows: list[Line]) -> list[Line]:
-    width = len(rows[-1][1])
-    first = next(
-        i
-        for i, (_, row) in enumerate(rows)
-        if not _is_prose(row) or (len(row) == width and " " not in row) or i + 1 == len(rows)
-    )
-    return rows[first:]
+def _without_titles(rows: list[Line]) -> list[Line]:
+    def is_title(row: Line) -> bool:
+        return _is_prose(row[1]) and (" " in row[1] or len(row[1]) != len(rows[-1][1]))
+
+    return list(dropwhile(is_title, rows)) or rows
 
 
 def _is_prose(line: str) -> bool:
     """Whether a line is mostly words, rather than a row with a slip in it."""
-    drawn = sum(map(line.count, ".#?SFHGsfhg01"))
-    return 2 * drawn <= len(line) and re.search(r"[^\W\d]{3}", line) is not None
+    cells = sum(map(line.count, ".#?01SFHG"))
+    return 2 * cells < len(line) and re.search(r"[^\W\d]{3}", line) is not None and not set(line) <= set("sfhg ")
 
 
-def _marked(rows: Sequence[Line], letters: str, what: str) -> Cell | None:
+def _marked(rows: Sequence[Line], letters: str, path: Path) -> Cell | None:
     marks = (
         (mark.start(), y)
         for y, (_, row) in enumerate(rows)
@@ -107,5 +107,7 @@ def _marked(rows: Sequence[Line], letters: str, what: str) -> Cell | None:
     )
     first, second = next(marks, None), next(marks, None)
     if second is not None:
-        raise SkittishError(f"line {rows[second[1]][0]}: a second {what} is marked at {second}, after {first}")
+        warn(
+            path, f"line {rows[second[1]][0]} has a second {letters[0]}; the first, at {first}, is the one that counts"
+        )
     return first

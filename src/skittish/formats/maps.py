@@ -9,7 +9,7 @@ from skittish.formats.images import FORMATS, Shading, read_image
 from skittish.formats.letters import MapFile, parse_drawing
 from skittish.formats.movingai import HEADER, load_problems, parse_movingai, write_movingai
 from skittish.formats.ros import read_ros_map, write_ros_map
-from skittish.formats.tables import is_table_row, parse_table, read_array
+from skittish.formats.tables import is_table_row, read_array, table_as_drawing
 from skittish.world.grid import Grid
 
 __all__ = ["YAML_SUFFIXES", "MapFile", "load_map", "read_map", "save_map"]
@@ -63,5 +63,5 @@ def _read_text(path: Path) -> MapFile:
     if any(HEADER.match(line) for _, line in head):
         return MapFile(parse_movingai(lines))
     if path.suffix.lower() in (".csv", ".tsv") or any(is_table_row(line) for _, line in head[-1:]):
-        return MapFile(parse_table(lines))
-    return parse_drawing(lines)
+        return parse_drawing(table_as_drawing(lines), path)
+    return parse_drawing(lines, path)

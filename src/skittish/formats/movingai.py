@@ -74,10 +74,10 @@ def load_problems(path: PathLike) -> list[Problem]:
         with naming(found := find_beside(file, name)):
             return parse_movingai(read_lines(found))
 
-    problems = []
+    problems: list[Problem] = []
     with naming(file):
         for number, line in read_lines(file):
-            if not problems and not line[0].isdigit():  # the version, or a title
+            if not problems and sum(map(str.isdigit, line.split())) < 3:  # the version, or a title
                 if (version := re.fullmatch(r"(?i)version\s+(\S+)", line)) and version[1] not in ("0", "1", "1.0"):
                     raise SkittishError(f"line {number}: only version 1 can be read, not version {version[1]:.20}")
                 continue

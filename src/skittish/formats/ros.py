@@ -33,7 +33,7 @@ class _Metadata(Document):
     def _three_numbers(cls, origin: Any) -> Any:
         if not isinstance(origin, list) or len(origin) != 3:
             raise ValueError(f"expected [x, y, yaw], not {origin!r:.60}")
-        return origin
+        return [*origin[:2], "nan" if "nan" in str(origin[2]).lower() else origin[2]]  # such as Windows' -nan(ind)
 
     @model_validator(mode="after")
     def _thresholds_in_order(self) -> Self:
@@ -44,13 +44,12 @@ class _Metadata(Document):
 
 def describes_ros_map(source: Source) -> bool:
     """Whether a YAML file is meant as a ROS map, even a faulty one, rather than as a scenario."""
-    keys = set(map(tidy, source.data))
-    return "map" not in keys and not keys.isdisjoint(_Metadata.model_fields)
+    return "map" not in source.keys and not source.keys.isdisjoint(_Metadata.model_fields)
 
 
 def read_ros_map(path: Path) -> Grid:
     source = Source(path)
-    if "map" in map(tidy, source.data) and "image" not in map(tidy, source.data):
+    if "map" in source.keys and "image" not in source.keys:
         raise SkittishError("this is a scenario, not a map; give the file that its `map` names")
     metadata = source.validate(_Metadata)
     x, y, yaw = metadata.origin

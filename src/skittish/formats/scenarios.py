@@ -1,5 +1,6 @@
 """Scenario files: a map, and who stands where on it."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,6 +17,19 @@ from skittish.simulation.scenario import Collapse, Obstacle, Opponent, Scenario
 from skittish.world.generators import generate_map
 from skittish.world.grid import Point
 from skittish.world.moves import Cell
+
+MAX_COLLAPSES = 1024
+MAX_COLLAPSING_CELLS = 2**20  # in all
+
+_DRAWING = re.compile(r"[.#?SGFH][.#?SGFH\s]+")
+
+
+def _map_entry(given: Any) -> Any:
+    # Without the bar, YAML joins the rows with spaces, and drops as comments those that begin with a wall.
+    folded = isinstance(given, str) and "\n" not in given and " " in given and _DRAWING.fullmatch(given)
+    if folded or not isinstance(given, str | dict):
+        raise ValueError("expected a file's name, {kind: rooms, width: 40}, or `map: |` with rows of . and # below it")
+    return given
 
 
 def _pair(given: Any) -> Any:
@@ -62,7 +76,7 @@ class _Collapse(Document):
 
 
 class _ScenarioFile(Document):
-    map: Annotated[str, Field(strict=True)] | list[str] | GeneratedMap
+    map: Annotated[Annotated[str, Field(strict=True)] | GeneratedMap, BeforeValidator(_map_entry)]
     name: str | None = None
     units: Annotated[Literal["cells", "metres"], BeforeValidator(tidy)] = "cells"
     radius: Annotated[FiniteFloat, Field(ge=0)] = 0.0
@@ -73,7 +87,7 @@ class _ScenarioFile(Document):
     teammates: Positions = ()
     opponents: Annotated[tuple[_Opponent, ...], Items] = ()
     obstacles: Annotated[tuple[_Obstacle, ...], Items] = ()
-    collapses: Annotated[tuple[_Collapse, ...], Items] = ()
+    collapses: Annotated[tuple[_Collapse, ...], Field(max_length=MAX_COLLAPSES), Items] = ()
     sight: int | None = None
     mapped: bool = True
     hidden: bool = False
@@ -107,10 +121,9 @@ class _Builder:
 
     def __init__(self, path: Path, source: Source) -> None:
         self.path, self.source, self.file = path, source, source.validate(_ScenarioFile)
-        with source.at("map"):
-            drawn = self._map()
         settings = self.file.model_dump(include={"radius", "cell_size", "neighbours"})
-        self.layout = Layout(drawn, metres=self.file.units == "metres", **settings)
+        self.layout = Layout(self._map(), metres=self.file.units == "metres", **settings)
+        self.collapsing = 0
 
     def scenario(self) -> Scenario:
         file = self.file
@@ -133,11 +146,12 @@ class _Builder:
 
     def _map(self) -> MapFile:
         given = self.file.map
-        if isinstance(given, GeneratedMap):
-            return MapFile(generate_map(**given.model_dump()))
-        if isinstance(given, str) and "\n" not in given and not set(given) <= set(".#?SGFH "):
+        if isinstance(given, str) and ("\n" in given or _DRAWING.fullmatch(given)):
+            return parse_drawing(numbered(given.split("\n"), self.source.line("map") + 1), self.path)
+        with self.source.at("map"):
+            if isinstance(given, GeneratedMap):
+                return MapFile(generate_map(**given.model_dump()))
             return read_map(beside(self.path, given))
-        return parse_drawing(numbered(given.splitlines() if isinstance(given, str) else given))
 
     def _cell(self, position: Point, *keys: Key) -> Cell:
         with self.source.at(*keys):
@@ -155,4 +169,8 @@ class _Builder:
         with self.source.at("collapses", i):
             if not entry.cells and not entry.box:
                 raise SkittishError("a collapse needs `cells`, or a `box` of two opposite corners")
-            return Collapse(entry.tick, self.layout.cover(entry.cells, entry.box or ()))
+            cells = self.layout.cover(entry.cells, entry.box or ())
+            self.collapsing += len(cells)
+            if self.collapsing > MAX_COLLAPSING_CELLS:
+                raise SkittishError(f"collapses may cover at most {MAX_COLLAPSING_CELLS:,} cells in all")
+            return Collapse(entry.tick, [(x, y) for x, y in self.layout.grid.cells_at(cells).tolist()])

@@ -6,65 +6,58 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, dropwhile
 from pathlib import Path
-from tokenize import TokenError
 
 import numpy as np
 
 from skittish.errors import SkittishError
-from skittish.formats.files import Line, check_input
+from skittish.formats.archive import ARRAY_DAMAGE
+from skittish.formats.files import Line, check_input, naming
 from skittish.world.grid import Grid
-from skittish.world.occupancy import OCCUPIED, UNKNOWN, check_size
 
 Row = tuple[int, list[str]]  # a line's number and its fields
 
-_WORD = re.compile(r"(?i)\b(?!true\b|false\b|nan\b|inf\b)[^\W\d]")
-_NUMBER = re.compile(r"""(?i)(?:^|[,;\t])[\s"]*(?:[-+]?[\d.]+(?:e[-+]?\d+)?|true|false)[\s"]*(?=$|[,;\t])""")
+_LETTERS = {0.0: ".", 1.0: "#", 100.0: "#", -1.0: "?", "false": ".", "true": "#", "s": "S", "g": "G"}
+_TOKEN = re.compile(r'[^,;|"\s]+')
+_VALUE = re.compile(r"(?i)[-+\u2212]?[\d.]+(e[-+]?\d+)?|true|false|nan|s|g")
 
 
 def read_array(path: Path) -> Grid:
     check_input(path)
     try:
         cells = np.lib.format.open_memmap(path, mode="r")  # never unpickles, and allocates nothing yet
-    except (ValueError, OverflowError, SyntaxError, TypeError, TokenError) as error:
+    except ARRAY_DAMAGE as error:
         raise SkittishError(f"this is not a whole NumPy array of numbers ({error})") from None
     return Grid(cells)
 
 
 def is_table_row(line: str) -> bool:
-    """Whether a line holds several numbers and no words."""
-    return re.search(r"\d\"?[,;\s]+\"?[-+\d]", line) is not None and not _WORD.search(line)
+    """Whether a line is several values, numbers among them."""
+    tokens = _TOKEN.findall(line)
+    return len(tokens) > 1 and all(map(_VALUE.fullmatch, tokens)) and re.search(r"\d", line) is not None
 
 
-def parse_table(lines: Iterable[Line]) -> Grid:
-    """Titles, a header row with its index column, and empty rows and columns round the numbers are left out."""
+def table_as_drawing(lines: Iterable[Line]) -> Iterator[Line]:
+    """Each row as `.`, `#`, `?`, `S` and `G`. Titles, column and row numbers, and empty margins are left out."""
     rows = _rows(dropwhile(lambda line: _is_heading(line[1]), lines))
-    number, fields = next(rows, (0, []))
-    margin = next((column for column, field in enumerate(fields) if field.strip()), None)
-    if margin is None:
+    if (first := next(rows, None)) is None:
         raise SkittishError("there is no row of numbers in it")
-    width = len(fields) - margin
-    numbering = [field.strip() for field in fields[margin:]]
-    if width > 2 - margin and numbering in ([str(first + i) for i in range(width)] for first in (0, 1)):
-        index_columns = margin  # under the empty corner of a header that numbers the columns
-    else:
-        rows, index_columns = chain([(number, fields)], rows), 0
-    cells = bytearray()
-    for height, (number, fields) in enumerate(rows, 1):
-        check_size(width, height)
-        if len(fields) - margin != width or "".join(fields[index_columns:margin]).strip():
-            count = sum(bool(field.strip()) for field in fields[index_columns:])
-            raise SkittishError(f"line {number}: this row has {count} cells, and the first has {width}")
-        try:
-            cells += bytes(map(_occupancy, fields[margin:]))
-        except SkittishError as error:
-            raise SkittishError(f"line {number}: {error}") from None
-    return Grid(np.frombuffer(cells, np.int8).reshape(-1, width))
+    margin = next(column for column, field in enumerate(first[1]) if field.strip())
+    top = [field.strip() for field in first[1][margin:]]
+    is_header = len(top) > 2 and top in ([str(lowest + i) for i in range(len(top))] for lowest in (0, 1))
+    for number, fields in rows if is_header else chain([first], rows):
+        with naming(f"line {number}"):
+            if not is_header and "".join(fields[:margin]).strip():  # under a header's empty corner are row numbers
+                raise SkittishError(f"this row begins further left than line {first[0]}, whose first cell is empty")
+            row = "".join(map(_letter, fields[margin:] or [""]))
+        yield number, row
 
 
 def _is_heading(line: str) -> bool:
-    """Words, as opposed to a row of numbers with a slip in it; or only separators."""
-    words = len(_WORD.findall(line))
-    return words > len(_NUMBER.findall(line)) or not line.strip(',;\t" ')
+    """Whether a line is words, as opposed to a row of values with a slip in it."""
+    tokens = _TOKEN.findall(line)
+    values = [_VALUE.fullmatch(token) is not None for token in tokens]
+    labelled = re.match(r'"?(#\s|[^\W\d]{3})', line) is not None and not values[0]  # such as "Floor, 2"
+    return not any(values) or (labelled and 2 * sum(values) <= len(values))
 
 
 def _rows(lines: Iterator[Line]) -> Iterator[Row]:
@@ -82,15 +75,11 @@ def _rows(lines: Iterator[Line]) -> Iterator[Row]:
             yield number, fields
 
 
-@lru_cache(maxsize=1024)
-def _occupancy(field: str) -> int:
-    """A field's value, as a byte."""
+@lru_cache(maxsize=256)
+def _letter(field: str) -> str:
     text = field.strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
     try:
-        value = float({"true": "1", "false": "0"}.get(text, text))
-        if value.is_integer() and UNKNOWN <= value <= OCCUPIED:
-            return int(value) & 0xFF
-    except ValueError:
-        pass
-    found = f"holds {field.strip()!r:.40}" if text else "is empty"
-    raise SkittishError(f"a cell {found}; use 0 for free, 1 or 100 for occupied and -1 for unknown")
+        return _LETTERS.get(text) or _LETTERS[float(text)]
+    except (ValueError, KeyError):
+        found = f"holds {field.strip()!r:.40}" if text else "is empty"
+        raise SkittishError(f"a cell {found}; use 0 for free, 1 or 100 for occupied and -1 for unknown") from None

@@ -49,8 +49,8 @@ def save_trace(trace: Trace, path: PathLike, *, overwrite: bool = False) -> None
         "collapses": [(collapse.tick, collapse.cells) for collapse in trace.collapses],
         "words": words,
     }
-    arrays = {"robots": trace.robots, "hazards": trace.hazards, "seconds": trace.seconds, **pack_grid(trace.grid)}
-    arrays |= columns | _pack_routes([decision.route for decision in decisions])
+    arrays: Arrays = {"robots": trace.robots, "hazards": trace.hazards, "seconds": trace.seconds}
+    arrays |= pack_grid(trace.grid) | columns | _pack_routes([decision.route for decision in decisions])
     save_archive(path, "trace", VERSION, header, arrays, overwrite)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel, subroutine
+from skittish._jit import inlined, kernel, signed, subroutine
 from skittish.world.grid import Grid
 from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, follow, shift
 
@@ -57,7 +57,7 @@ def flood(
     """
     head, tail = np.uintp(0), np.uintp(sources)  # unsigned throughout, which saves a fifth of the instructions
     while head < tail:
-        cell = np.int64(queue[head])
+        cell = signed(queue[head])
         mask, onward = exits[np.uintp(cell)], np.uintp(np.uint32(ticks[np.uintp(cell)])) + np.uintp(1)
         if cell == until or onward > np.uintp(most):
             break
@@ -68,7 +68,7 @@ def flood(
             ticks[other] = min(known, onward)
             queue[tail] = other
             tail += np.uintp(onward < known)
-    return int(np.int64(tail))
+    return signed(tail)
 
 
 @kernel
@@ -91,7 +91,7 @@ def _spread(
     while (current < current_end or following < following_end) and (until == NOWHERE or lengths[until] >= floor):
         later_end = later
         for i in range(current, current_end):
-            cell = np.int64(buckets[i])
+            cell = signed(buckets[i])
             mask, length = exits[np.uintp(cell)], lengths[np.uintp(cell)]
             if most < np.inf and length + open_length(cell, until, width) > most:
                 continue
@@ -108,7 +108,7 @@ def _spread(
 @inlined
 def open_length(cell: int, other: int, width: int) -> float:
     """The length of the shortest route between two cells if nothing were in the way."""
-    down = np.int64(np.uint32(cell) // np.uint32(width)) - np.int64(np.uint32(other) // np.uint32(width))
+    down = signed(np.uint32(cell) // np.uint32(width)) - signed(np.uint32(other) // np.uint32(width))
     dx, dy = abs(cell - other - down * width), abs(down)
     return float(max(dx, dy) + (DIAGONAL - 1) * min(dx, dy))
 
@@ -139,11 +139,11 @@ def _relax(
 def downhill(exits: Exits, width: int, ticks: Ticks, cell: int, target_x: int, target_y: int) -> int:
     """The move that lowers `ticks` most; of equals, the one that ends nearest to the target in a straight line."""
     away_x, away_y = cell % width - target_x, cell // width - target_y
-    best, lowest = STAY, np.int64(ticks[cell]) << 32 | (away_x * away_x + away_y * away_y)
+    best, lowest = STAY, signed(ticks[cell]) << 32 | (away_x * away_x + away_y * away_y)
     for move in range(STAY):
         other, (dx, dy) = follow(cell, exits[cell], move, width), shift(move)
         line = (away_x + dx) ** 2 + (away_y + dy) ** 2
-        score = np.int64(ticks[np.uintp(other)]) << 32 | line
+        score = signed(ticks[np.uintp(other)]) << 32 | line
         if (other != cell) & (score < lowest):
             best, lowest = move, score
     return best

@@ -40,12 +40,14 @@ def _scatter(walls: Walls, rng: np.random.Generator) -> None:
 
 def _rooms(walls: Walls, rng: np.random.Generator) -> None:
     """Rooms of uneven sizes, with doors two cells wide and more than one way round."""
-    _carve(walls, rng, *(_partitions(side, rng.integers(6, 11, size=side)) for side in walls.shape), loops=0.7)
+    rows, columns = (_partitions(side, rng.integers(6, 11, size=int(side))) for side in walls.shape)
+    _carve(walls, rng, rows, columns, loops=0.7)
 
 
 def _maze(walls: Walls, rng: np.random.Generator) -> None:
     """Corridors two cells wide, with loops."""
-    _carve(walls, rng, *(_partitions(side, np.full(side, 3)) for side in walls.shape), loops=0.2)
+    rows, columns = (_partitions(side, np.full(side, 3)) for side in walls.shape)
+    _carve(walls, rng, rows, columns, loops=0.2)
 
 
 def _warehouse(walls: Walls, rng: np.random.Generator) -> None:

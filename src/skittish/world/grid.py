@@ -1,6 +1,8 @@
 """The map: which cells are free, and where they lie in metres."""
 
+import functools
 import math
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, Self
 
@@ -60,7 +62,7 @@ class Grid:
     def _adopt(self, occupancy: Occupancy, resolution: float, origin: tuple[float, ...], neighbours: int) -> None:
         if neighbours not in (4, 8):
             raise SkittishError(f"neighbours must be 4 or 8, not {neighbours!r}")
-        if np.shape(origin) != (3,):
+        if not isinstance(origin, tuple | list | np.ndarray) or len(origin) != 3:
             raise SkittishError(f"origin must be (x, y, yaw), not {origin!r}")
         x, y, yaw = (check_number("origin", value, -math.inf) for value in origin)
         self.occupancy: Occupancy = _frozen(occupancy)
@@ -72,18 +74,22 @@ class Grid:
 
     @cached_property
     def free(self) -> NDArray[np.bool_]:
+        """Where the robot may go."""
         return _frozen(self.occupancy == FREE)
 
     @cached_property
     def occupied(self) -> NDArray[np.bool_]:
+        """Where there are walls."""
         return _frozen(self.occupancy == OCCUPIED)
 
     @cached_property
     def unknown(self) -> NDArray[np.bool_]:
+        """Where nothing has been mapped."""
         return _frozen(self.occupancy == UNKNOWN)
 
     @cached_property
     def partial(self) -> NDArray[np.bool_]:
+        """Where the occupancy is 1 to 99%. These cells are never entered."""
         return _frozen((self.occupancy > FREE) & (self.occupancy < OCCUPIED))
 
     @cached_property
@@ -93,8 +99,10 @@ class Grid:
 
     def replace(self, occupancy: ArrayLike | None = None, **frame: Any) -> Self:
         """A copy with other `occupancy`, `resolution`, `origin` or `neighbours`."""
-        kept: dict[str, Any] = {"resolution": self.resolution, "origin": self.origin, "neighbours": self.neighbours}
-        return self.from_occupancy(self.occupancy if occupancy is None else occupancy, **kept | frame)
+        return self.from_occupancy(self.occupancy if occupancy is None else occupancy, **self._frame() | frame)
+
+    def _frame(self) -> dict[str, Any]:
+        return {"resolution": self.resolution, "origin": self.origin, "neighbours": self.neighbours}
 
     def inflate(self, radius: float) -> Self:
         """Occupy each free cell where a disc of `radius` metres would overlap anything but free cells."""
@@ -185,6 +193,7 @@ class Grid:
         return cell[1] * self.width + cell[0]
 
     def cell_at(self, index: int) -> Cell:
+        """The cell with this flat index."""
         y, x = divmod(int(index), self.width)
         return x, y
 
@@ -198,10 +207,14 @@ class Grid:
         """The cells that one legal move can reach, `cell` itself last."""
         return options(self.exits, self.width, self.check_cell(cell))
 
+    def __reduce__(self) -> tuple[Callable[..., Self], tuple[Occupancy]]:
+        """Rebuild copies, which would otherwise be writable, and so make each kernel compile again."""
+        return functools.partial(self.from_occupancy, **self._frame()), (self.occupancy,)
+
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Grid)
-            and (self.resolution, self.origin, self.neighbours) == (other.resolution, other.origin, other.neighbours)
+            and self._frame() == other._frame()
             and np.array_equal(self.occupancy, other.occupancy)
         )
 

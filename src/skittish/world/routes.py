@@ -32,6 +32,7 @@ class Route:
 
     @property
     def ticks(self) -> int:
+        """How many moves it takes."""
         return len(self.cells) - 1
 
 
