@@ -60,7 +60,8 @@ def open_scenario(
             "a scenario sets its own positions, radius, cell_size, neighbours and units; change them in its file"
         )
     added = [Opponent(kind, layout.locate(at, f"the {kind} at"), speed) for kind, at, speed in opponents]
-    changes = rules | {
+    changes: dict[str, Any] = {
+        **rules,
         "start": start and layout.start(start),
         "goal": goal and layout.goal(goal),
         "opponents": [*scenario.opponents, *added],

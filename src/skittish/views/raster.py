@@ -41,7 +41,7 @@ def to_rgb(scene: Scene, size: int = 512) -> Pixels:
     for trail in scene.trails:
         mark(_joined(centres(trail), scale), "disc", 0.1, _tint(style.ROBOT, 0.8))
     mark(centres(scene.route), "disc", 0.15, style.PLAN)
-    mark(centres(scene.goal), "ring", 0.5, style.GOAL)
+    mark(centres(scene.goal), "ring", 0.7, style.GOAL)
     mark(centres(scene.obstacles), "square", 0.42, style.OBSTACLE)
     mark(centres(scene.opponents), "diamond", 0.62, style.OPPONENT)
     mark(centres(scene.robots), "disc", 0.45, style.ROBOT)
@@ -116,18 +116,19 @@ def _brush(
         "disc": np.hypot(x, y) - radius,
         "diamond": (x + y - radius) / math.sqrt(2),
         "square": np.maximum(x, y) - radius,
-        "ring": np.abs(np.hypot(x, y) - 0.8 * radius) - 0.2 * radius,
+        "ring": np.abs(np.hypot(x, y) - 0.86 * radius) - 0.14 * radius,
     }[shape]
     cover = (0.5 - outside).clip(0, 1).astype(np.float32)
     order = cover.argsort()[np.count_nonzero(cover == 0) :]
-    return columns[order, None], rows[order, None], cover[order, None, None]
+    return columns[order, None], rows[order, None], cover[order, None]
 
 
 def _stamp(image: Pixels, points: NDArray[np.int64], brush: tuple[Any, Any, Any], colour: NDArray[np.float32]) -> None:
     """Blend a brush in at each point. Where two overlap, the last write stands, and that is the stronger."""
     across, down, cover = brush
     height, width, _ = image.shape
-    pixels = image.reshape(-1, 3)
-    where = (down + points[:, 1]).clip(0, height - 1) * width + (across + points[:, 0]).clip(0, width - 1)
+    x, y = across + points[:, 0], down + points[:, 1]
+    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+    pixels, where = image.reshape(-1, 3), (y * width + x)[inside]
     under = pixels.take(where, axis=0)
-    pixels[where] = under + cover * (colour - under)
+    pixels[where] = under + cover.repeat(inside.sum(axis=1), axis=0) * (colour - under)

@@ -16,6 +16,7 @@ DOINGS = {  # any other mode is quoted as it stands
     "race": "racing for the goal",
     "lure": "luring",
     "evade": "evading",
+    "flee": "fleeing",
     "freeze": "keeping still",
     "survive": "keeping its distance",
     "search": "searching",

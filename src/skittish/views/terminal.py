@@ -12,7 +12,7 @@ from skittish.views.scene import Scene, known_box
 
 # What each thing is called in the key, its character in Unicode and in ASCII, and its colour. Later ones cover earlier.
 MARKS = {
-    "unmapped": ("?", "?", "bright_black"),
+    "unmapped": ("\N{BOX DRAWINGS LIGHT DIAGONAL UPPER RIGHT TO LOWER LEFT}", "/", "bright_black"),
     "unseen": ("╌", "~", "bright_black"),
     "track": ("·", ".", "red"),
     "route": ("∘", "+", "cyan"),

@@ -1,0 +1,32 @@
+import pytest
+
+import skittish as sk
+from skittish.views.story import setting, tell
+
+
+def test_a_win(play):
+    assert tell(play()) == (
+        "The robot won: it reached the goal in 19 ticks. It spent 5 ticks luring, then 14 ticks racing for the goal. "
+        "Its closest call was at tick 5, 5 cells from the still opponent."
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({"opponents": [sk.Opponent("still", (1, 7)), sk.Opponent("chaser", (4, 1))]}, "caught by the chaser after 2 ticks"),
+        ({"obstacles": [sk.Obstacle((3, 1))]}, "collided with the obstacle after 3 ticks"),
+        ({"collapses": [sk.Collapse(1, [(1, 1)])]}, "buried by a collapse after 1 tick."),
+        ({"collapses": [sk.Collapse(2, [(17, y) for y in range(8)])]}, "cut it off from the goal after 2 ticks"),
+        ({"limit": 7}, "when its 7 ticks ran out"),
+        ({"grid": sk.Grid([[0, 1] * 10] * 8), "goal": (18, 1)}, "has no route to the goal"),
+        ({"sight": 1, "grid": sk.Grid([[0] * 20] * 12)}, "It saw 25% of the floor"),
+    ],
+)
+def test_other_endings(play, changes, words):
+    assert words in tell(play(**changes))
+
+
+def test_the_setting(play):
+    guards = [sk.Opponent("guard", (x, 7), 0.1) for x in (1, 2)]
+    assert setting(play(opponents=guards, sight=3)) == "20 x 8 cells, sight 3, 2 guards at speed 0.1, seed 0"
