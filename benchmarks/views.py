@@ -10,7 +10,7 @@ from pathlib import Path
 import gymnasium
 import minigrid  # noqa: F401 (registers its environments)
 import numpy as np
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import CDPSession, sync_playwright
 
 import skittish as sk
 from benchmarks.timing import best_time, command_time, duration, print_table, ratio
@@ -91,12 +91,21 @@ def _scrubbing(games: dict[str, sk.Trace], folder: Path) -> None:
     rows = []
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=QUIET).new_page()
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable")
         for i, name in enumerate(games):
             page.goto((folder / f"{i}.html").as_uri())
             page.wait_for_selector("section")
-            gaps = sorted(page.evaluate(SCRUB))
-            rows.append((name, f"{1000 / statistics.mean(gaps):.0f}", duration(gaps[len(gaps) * 95 // 100] / 1000)))
-    print_table("Scrubbing in Chromium with no GPU, capped at 60", ("game", "frames a second", "p95 frame"), rows)
+            began = _cpu_seconds(tools)
+            gaps = page.evaluate(SCRUB)
+            spent = _cpu_seconds(tools) - began
+            rows.append((name, f"{1000 / statistics.mean(gaps):.0f}", duration(spent / len(gaps))))
+    print_table("Scrubbing in Chromium with no GPU", ("game", "frames a second (at most 60)", "CPU a frame"), rows)
+
+
+def _cpu_seconds(tools: CDPSession) -> float:
+    metrics = tools.send("Performance.getMetrics")["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "ProcessTime")
 
 
 def _figures(folder: Path) -> None:
@@ -105,7 +114,9 @@ def _figures(folder: Path) -> None:
 
     rows, floor = [], best_time(blank, 2)
     for side in (16, 256):
-        result = sk.learn(sk.Grid(np.zeros((side, side))), (0, 0), (side - 1, side - 1), method="q-learning", episodes=200)
+        result = sk.learn(
+            sk.Grid(np.zeros((side, side))), (0, 0), (side - 1, side - 1), method="q-learning", episodes=200
+        )
         seconds = best_time(lambda result=result: style.save_figure(sk.plot_learning(result), folder / "figure.png"), 2)
         rows.append((f"{side}x{side}", duration(seconds), ratio(seconds, floor)))
     print_table("Four panels of a learning result, as PNG", ("map", "time", "against four empty panels"), rows)
@@ -113,7 +124,11 @@ def _figures(folder: Path) -> None:
 
 def _commands(folder: Path) -> None:
     floor = command_time("-c", "import numba", repeats=5)
-    commands = {"run": ["run"], "run --json": ["run", "--json"], "run --replay": ["run", "--replay", folder / "run.html"]}
+    commands = {
+        "run": ["run"],
+        "run --json": ["run", "--json"],
+        "run --replay": ["run", "--replay", folder / "run.html"],
+    }
     times = {name: command_time("-m", "skittish", *arguments) for name, arguments in commands.items()}
     rows = [(name, duration(seconds), ratio(seconds, floor)) for name, seconds in times.items()]
     print_table("Whole commands, with cached kernels", ("skittish", "time", "against importing numba"), rows)

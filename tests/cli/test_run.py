@@ -93,7 +93,9 @@ def test_a_users_navigator_gets_its_settings_and_meets_ours():
 
 
 def test_saved_traces_give_the_same_replay():
-    played = result_of("run room.txt --navigator skittish --navigator costmap --trace a.npz --trace b.npz --replay run.html")
+    played = result_of(
+        "run room.txt --navigator skittish --navigator costmap --trace a.npz --trace b.npz --replay run.html"
+    )
     replayed = result_of("replay a.npz b.npz")
     assert replayed == played | {"files": ["a.html"]}
     assert Path("a.html").read_bytes() == Path("run.html").read_bytes()

@@ -26,7 +26,9 @@ def test_every_panel_has_a_title_and_labelled_axes(result):
 def test_arrows_point_along_the_corridor(result):
     (axes,) = sk.plot_learning(result, "policy").axes
     (arrows,) = axes.collections
-    drawn = {(x, y): (np.sign(dx), np.sign(dy)) for x, y, dx, dy in zip(arrows.X, arrows.Y, arrows.U, arrows.V, strict=True)}
+    drawn = {
+        (x, y): (np.sign(dx), np.sign(dy)) for x, y, dx, dy in zip(arrows.X, arrows.Y, arrows.U, arrows.V, strict=True)
+    }
     assert drawn == {(0, 0): (1, 0), (1, 0): (1, 0), (2, 0): (0, 1), (2, 1): (0, 1)}
     assert axes.yaxis_inverted()
     assert arrows.angles == "xy"  # or they would ignore that y runs down

@@ -15,7 +15,14 @@ from skittish.views import style
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
 
-QUIET = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+QUIET = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +30,7 @@ def browser():
     if (chromium := shutil.which("chromium") or shutil.which("chromium-browser")) is None:
         pytest.skip("chromium is not on the PATH")
     with sync_api.sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET.split())
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 
 
 @pytest.fixture
@@ -54,7 +61,9 @@ def board(page):
     pixels = np.asarray(Image.open(io.BytesIO(page.locator(".stage canvas").screenshot())).convert("RGB"), int)
     height, width, _ = pixels.shape
     scale = min(width / 20, height / 8)
-    rows, columns = (((np.arange(n) + 0.5 - n / 2) * scale + side / 2).astype(int) for n, side in ((8, height), (20, width)))
+    rows, columns = (
+        ((np.arange(n) + 0.5 - n / 2) * scale + side / 2).astype(int) for n, side in ((8, height), (20, width))
+    )
     return pixels[np.ix_(rows, columns)]
 
 
@@ -98,7 +107,13 @@ def test_fog_lifts_where_the_robot_has_looked(page, watch, play):
 def test_keys_buttons_and_scrubbing(page, watch, play):
     watch(play())
     tick = page.locator("#tick")
-    for key, expected in [("ArrowRight", 1), ("Shift+ArrowRight", 11), ("ArrowLeft", 10), ("End", 19), ("ArrowRight", 19)]:
+    for key, expected in [
+        ("ArrowRight", 1),
+        ("Shift+ArrowRight", 11),
+        ("ArrowLeft", 10),
+        ("End", 19),
+        ("ArrowRight", 19),
+    ]:
         page.keyboard.press(key)
         expect(tick).to_have_text(str(expected))
     expect(page.locator(".status")).to_have_text("reached the goal in 19 ticks")
@@ -129,7 +144,9 @@ def test_two_games_play_through_side_by_side(page, watch, play):
     assert left["y"] == right["y"]
     assert left["x"] + left["width"] <= right["x"]
     page.set_viewport_size({"width": 360, "height": 640})
-    overflowing = "() => [...document.querySelectorAll('html, aside, footer')].some((e) => e.scrollWidth > e.clientWidth)"
+    overflowing = (
+        "() => [...document.querySelectorAll('html, aside, footer')].some((e) => e.scrollWidth > e.clientWidth)"
+    )
     assert not page.evaluate(overflowing)
 
 

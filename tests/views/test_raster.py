@@ -14,7 +14,10 @@ def test_things_are_drawn_on_their_cells():
     grid = sk.Grid([[0, 0, 0, 1], [0, 0, -1, 0]])
     image = to_rgb(Scene(grid, [(0, 0)], None, [(1, 1)], [(3, 1)], route=[(2, 0)]), size=80)
     assert (image.shape, image.dtype) == ((40, 80, 3), np.uint8)
-    expected = [[style.ROBOT, style.FLOOR, style.PLAN, style.WALL], [style.FLOOR, style.OPPONENT, style.UNMAPPED, style.OBSTACLE]]
+    expected = [
+        [style.ROBOT, style.FLOOR, style.PLAN, style.WALL],
+        [style.FLOOR, style.OPPONENT, style.UNMAPPED, style.OBSTACLE],
+    ]
     assert image[10::20, 10::20].tolist() == [[list(getrgb(colour)) for colour in row] for row in expected]
 
 
@@ -43,7 +46,9 @@ def test_it_fits_and_one_wall_cell_never_vanishes(width, height, size, data):
 @pytest.mark.parametrize("tick", [0, 7, 19])
 def test_a_scene_has_seen_what_the_robot_has_looked_at(play, tick):
     trace = play(sight=3)
-    looked = {(x, y) for cell in trace.path[: tick + 1] for part in sk.look(trace.grid, cell, 3) for x, y in part.tolist()}
+    looked = {
+        (x, y) for cell in trace.path[: tick + 1] for part in sk.look(trace.grid, cell, 3) for x, y in part.tolist()
+    }
     assert {(x, y) for y, x in np.argwhere(next(scenes(trace, [tick])).seen).tolist()} == looked
 
 

@@ -14,7 +14,10 @@ def test_a_win(play):
 @pytest.mark.parametrize(
     ("changes", "words"),
     [
-        ({"opponents": [sk.Opponent("still", (1, 7)), sk.Opponent("chaser", (4, 1))]}, "caught by the chaser after 2 ticks"),
+        (
+            {"opponents": [sk.Opponent("still", (1, 7)), sk.Opponent("chaser", (4, 1))]},
+            "caught by the chaser after 2 ticks",
+        ),
         ({"obstacles": [sk.Obstacle((3, 1))]}, "collided with the obstacle after 3 ticks"),
         ({"collapses": [sk.Collapse(1, [(1, 1)])]}, "buried by a collapse after 1 tick."),
         ({"collapses": [sk.Collapse(2, [(17, y) for y in range(8)])]}, "cut it off from the goal after 2 ticks"),

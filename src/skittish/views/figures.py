@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_PIXELS = 512  # to a side; beyond that matplotlib would drop cells, and thin walls with them
+MOST_PIXELS = 256  # to a side; beyond that matplotlib would drop cells, and thin walls with them
 MOST_ARROWS = 32  # to a side
 MOST_POINTS = 400  # on a curve
 
@@ -38,7 +38,7 @@ def draw_map(axes: "Axes", grid: Grid, values: ArrayLike | None = None, label: s
     if values is not None:
         heat = np.ma.masked_where(ground > 0, pool(np.asarray(values, np.float64), merged))
         image = axes.imshow(heat, **{"cmap": style.HEAT, **placing, **colouring})
-        axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=label)
+        axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=label, format="{x:,g}")
     axes.set(xlabel="x (cells)", ylabel="y (cells)", xlim=(left - 0.5, right - 0.5), ylim=(bottom - 0.5, top - 0.5))
     axes.spines[:].set_visible(True)
     for axis in (axes.xaxis, axes.yaxis):
@@ -108,15 +108,18 @@ def _visits(axes: "Axes", result: Learned) -> None:
 
 def _curve(axes: "Axes", result: Learned) -> None:
     """Of many episodes, each point is the mean of a batch, in a band from its least to its greatest."""
+    from matplotlib.ticker import LogFormatter
+
     steps, arrived = result.curve.steps, result.curve.arrived
     batch = max(math.ceil(len(steps) / MOST_POINTS), 1)
     firsts = np.arange(0, len(steps), batch)
     mean = np.add.reduceat(steps, firsts) / np.diff(firsts, append=len(steps))
-    axes.plot(firsts + 1, mean, linewidth=1.2, label="each episode" if batch == 1 else f"mean and range of {batch:,}")
+    axes.plot(firsts + 1, mean, linewidth=1.2, label="each episode" if batch == 1 else f"mean of {batch:,} episodes")
     axes.fill_between(firsts + 1, np.minimum.reduceat(steps, firsts), np.maximum.reduceat(steps, firsts), alpha=0.2)
     if (failed := ~np.logical_or.reduceat(arrived, firsts)).any():
         axes.plot(firsts[failed] + 1, mean[failed], "x", markersize=4, label="did not arrive")
     axes.set(title="Learning curve", xlabel="episode", ylabel="steps", yscale="log")
+    axes.yaxis.set(major_formatter="{x:,.0f}", minor_formatter=LogFormatter())
     axes.legend(frameon=False)
 
 

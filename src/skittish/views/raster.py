@@ -59,7 +59,7 @@ def pool(array: NDArray[Any], merged: int) -> NDArray[Any]:
         pooled = array[::merged].copy()
         for first in range(1, merged):
             rows = array[first::merged]
-            np.maximum(pooled[: len(rows)], rows, out=pooled[: len(rows)])
+            np.fmax(pooled[: len(rows)], rows, out=pooled[: len(rows)])
         array = pooled.T
     return array
 

@@ -32,7 +32,10 @@ class Scene(NamedTuple):
 
     def on_map(self, cells: Any) -> NDArray[np.int64]:
         array = np.asarray(() if cells is None else cells, np.int64).reshape(-1, 2)
-        return array[((array >= 0) & (array < (self.grid.width, self.grid.height))).all(axis=1)]
+        if not len(array):
+            return array
+        x, y = array.view(np.uint64).T  # a negative number becomes a huge one
+        return array[(x < self.grid.width) & (y < self.grid.height)]
 
     def cropped(self, box: Box) -> "Scene":
         left, top, right, bottom = box

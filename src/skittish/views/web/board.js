@@ -17,13 +17,6 @@ function freshContext(canvas) {
   return Object.assign(context, { lineCap: "round", lineJoin: "round", textBaseline: "middle" });
 }
 
-// Give one colour to whatever is on a canvas, keeping its opacity.
-function ink(canvas, colour) {
-  const context = Object.assign(canvas.getContext("2d"), { globalCompositeOperation: "source-in", fillStyle: colour });
-  context.fillRect(0, 0, canvas.width, canvas.height);
-  context.globalCompositeOperation = "source-over";
-}
-
 class Board {
   constructor(canvas, game, replay) {
     Object.assign(this, { canvas, game, replay });
@@ -34,9 +27,11 @@ class Board {
 
   restyle(theme) {
     this.theme = theme;
-    this.walls.getContext("2d").reset();
-    this.walls.getContext("2d").drawImage(this.replay.terrain, 0, 0);
-    ink(this.walls, theme.wall);
+    const context = this.walls.getContext("2d");
+    context.reset();
+    context.drawImage(this.replay.terrain, 0, 0);
+    Object.assign(context, { globalCompositeOperation: "source-in", fillStyle: theme.wall }); // inks the stencil
+    context.fillRect(0, 0, this.walls.width, this.walls.height);
     if (this.fog) this.fog.tick = null;
   }
 
@@ -70,7 +65,7 @@ class Board {
       const half = size[axis] / this.scale / 2;
       return room[axis] / 2 - clamp(robot[axis] + 0.5, box[axis] + half, box[axis + 2] - half) * this.scale;
     });
-    this.frame = [...corner, ...size];
+    this.frame = [...corner, ...size].map(Math.round); // clipping to whole pixels is quicker
   }
 
   point([x, y]) {
@@ -124,8 +119,12 @@ class Board {
     // Fog hides the walls only from a robot that has no map.
     if (this.fog && withFog) sheets.splice(game.mapped ? 0 : 1, 0, this.fogAt(tick));
     const pixel = scale * this.replay.merged;
-    Object.assign(context, { imageSmoothingEnabled: pixel * devicePixelRatio < 1, imageSmoothingQuality: "medium" });
-    for (const sheet of sheets) context.drawImage(sheet, ...this.origin, sheet.width * pixel, sheet.height * pixel);
+    for (const sheet of sheets) {
+      // Smoothing keeps walls that are thinner than a pixel from vanishing.
+      context.imageSmoothingEnabled = sheet === this.walls && pixel * devicePixelRatio < 1;
+      context.imageSmoothingQuality = "medium";
+      context.drawImage(sheet, ...this.origin, sheet.width * pixel, sheet.height * pixel);
+    }
     const rubble = game.collapses.filter((collapse) => collapse.tick <= tick).flatMap((collapse) => collapse.cells);
     this.paint({ fillStyle: theme.wall, strokeStyle: theme.obstacle, lineWidth: 1.5 }, () => {
       rubble.forEach(([x, y]) => context.rect(...this.point([x - 0.5, y - 0.5]), scale, scale));
@@ -139,13 +138,15 @@ class Board {
     const { sight } = this.game;
     if (fog.tick !== tick) {
       const pixels = new Int32Array(fog.image.data.buffer);
-      const [never, stale] = [215 << 24, 100 << 24]; // the top byte is the opacity
-      for (let i = 0; i < pixels.length; i++) pixels[i] = sight.firstSeen[i] > tick ? never : stale;
+      const [red, green, blue] = this.theme.fog.match(/\w\w/g).map((digits) => parseInt(digits, 16));
+      const haze = (opacity) => (opacity << 24) | (blue << 16) | (green << 8) | red;
+      const [never, stale] = [haze(215), haze(100)];
+      const { firstSeen } = sight;
+      for (let i = 0; i < pixels.length; i++) pixels[i] = firstSeen[i] > tick ? never : stale;
       for (let age = Math.min(MEMORY_TICKS, tick); age >= 0; age--) {
-        sight.fill(pixels, tick - age, age && (40 + (60 * age) / MEMORY_TICKS) << 24);
+        sight.fill(pixels, tick - age, haze(age && 40 + (60 * age) / MEMORY_TICKS));
       }
       fog.canvas.getContext("2d").putImageData(fog.image, 0, 0);
-      ink(fog.canvas, this.theme.fog);
       fog.tick = tick;
     }
     return fog.canvas;
@@ -164,7 +165,7 @@ class Board {
       const bends = [path.at(0)];
       const straight = (axis, i) => axis[i] - axis[i - 1] === axis[i + 1] - axis[i];
       for (let i = 1; i <= tick; i++) if (!straight(path.x, i) || !straight(path.y, i)) bends.push(path.at(i));
-      const width = this.scale < this.unit / 2 ? 0.1 : 0.16;
+      const width = this.scale < 3 ? 1 / this.unit : 0.16; // a hairline hides less of a large map, and draws sooner
       this.line([...bends, path.at(time)], width, { strokeStyle: theme.self, globalAlpha: 0.7 });
       this.disc(path.at(0), 0.2, { fillStyle: theme.floor, strokeStyle: theme.self, lineWidth: 0.1 * this.unit });
     }

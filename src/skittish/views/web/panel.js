@@ -30,6 +30,7 @@ class Panel {
     this.find(".key .opponent").hidden = game.hazards.every(({ kind }) => kind === "obstacle");
     this.find(".key .obstacle").hidden = game.hazards.every(({ kind }) => kind !== "obstacle");
     this.rows = game.hazards.slice(0, replay.games.length > 1 ? 3 : 4).map(() => fromTemplate("hazard"));
+    for (const row of this.rows) row.querySelector(".belief").hidden = !game.beliefs.speed.length;
     this.find(".hazards").append(...this.rows);
   }
 
