@@ -47,18 +47,16 @@ def open_scenario(
     **rules: Any,
 ) -> "Scenario":
     """The scenario that the arguments describe. Any of a Scenario's `rules` that is not None overrides its file."""
-    from skittish.formats.scenarios import is_scenario, load_scenario
+    from skittish.formats.scenarios import is_scenario, read_scenario
     from skittish.simulation.scenario import Opponent, Scenario
 
     if not is_scenario(path := _find(source)):
         layout = map_options.open(path)
         scenario = Scenario(layout.grid, layout.start(start), layout.goal(goal), name=path.stem)
-    elif map_options == MapOptions() and not (start or goal or opponents or teammates):
-        scenario = load_scenario(path)
+    elif map_options == MapOptions():
+        scenario, layout = read_scenario(path)
     else:
-        raise SkittishError(
-            "a scenario sets its own positions, radius, cell_size, neighbours and units; change them in its file"
-        )
+        raise SkittishError("a scenario sets its own radius, cell_size, neighbours and units; change them in its file")
     added = [Opponent(kind, layout.locate(at, f"the {kind} at"), speed) for kind, at, speed in opponents]
     changes: dict[str, Any] = {
         **rules,

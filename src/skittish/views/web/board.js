@@ -2,6 +2,7 @@
 
 const SMALLEST_MARK = 15; // pixels to the side of the cell that marks are sized for, however small the real ones are
 const TRACK_TICKS = 24; // how long an opponent's track lasts
+const BOLD_TICKS = 60; // how long a robot's path stays bold; longer where the cells are small
 const MEMORY_TICKS = 120; // how long a place takes to dim once it is out of sight
 const MOST_LABELS = 3;
 
@@ -162,29 +163,28 @@ class Board {
       }
     }
     for (const { path } of game.robots) {
-      const bends = [path.at(0)];
-      const straight = (axis, i) => axis[i] - axis[i - 1] === axis[i + 1] - axis[i];
-      for (let i = 1; i <= tick; i++) if (!straight(path.x, i) || !straight(path.y, i)) bends.push(path.at(i));
       const width = this.scale < 3 ? 1 / this.unit : 0.16; // a hairline hides less of a large map, and draws sooner
-      this.line([...bends, path.at(time)], width, { strokeStyle: theme.self, globalAlpha: 0.7 });
+      const lately = Math.max(tick - Math.ceil((BOLD_TICKS * this.unit) / this.scale), 0);
+      this.line(path.bends(0, lately), width, { strokeStyle: theme.self, globalAlpha: 0.35 });
+      this.line(path.bends(lately, time), width, { strokeStyle: theme.self, globalAlpha: 0.8 });
       this.disc(path.at(0), 0.2, { fillStyle: theme.floor, strokeStyle: theme.self, lineWidth: 0.1 * this.unit });
     }
   }
 
-  // Dots counted from the far end of a plan stand still as the robot advances.
   drawPlans(time) {
     const spacing = Math.ceil((0.45 * this.unit) / this.scale);
-    const radius = 0.14 * this.unit;
-    this.paint({ fillStyle: this.theme.plan }, (context) => {
-      for (const { plans } of this.game.robots) {
-        const route = plans.at(Math.floor(time));
-        for (let i = route.length - 1; i >= 0; i -= spacing) {
-          const [x, y] = this.point(route[i]);
+    const radius = 0.13 * this.unit;
+    for (const { plans } of this.game.robots) {
+      // Dots that are counted from the far end stand still as the robot advances.
+      const dots = plans.at(Math.floor(time)).reverse().filter((_, i) => i % spacing === 0);
+      this.line(dots, 1 / this.unit, { strokeStyle: this.theme.route, globalAlpha: 0.6 });
+      this.paint({ fillStyle: this.theme.route }, (context) => {
+        for (const [x, y] of dots.map((cell) => this.point(cell))) {
           context.moveTo(x + radius, y);
           context.arc(x, y, radius, 0, 2 * Math.PI);
         }
-      }
-    });
+      });
+    }
   }
 
   drawGoal() {

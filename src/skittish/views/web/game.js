@@ -33,6 +33,14 @@ class Cells {
     const to = this.x[Math.ceil(time)] === GONE ? from : Math.ceil(time);
     return [this.x, this.y].map((axis) => axis[from] + (axis[to] - axis[from]) * (time - from));
   }
+
+  // The stretch from a tick to a later time, without the cells at which it runs straight on.
+  bends(first, time) {
+    const straight = (axis, i) => axis[i] - axis[i - 1] === axis[i + 1] - axis[i];
+    const bends = [this.at(first)];
+    for (let i = first + 1; i < time; i++) if (!straight(this.x, i) || !straight(this.y, i)) bends.push(this.at(i));
+    return [...bends, this.at(time)];
+  }
 }
 
 // All of a robot's plans as one tree of cells, in which plans that end alike share their ends.

@@ -2,7 +2,7 @@
 
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 120, 250, 500]; // ticks a second
 const LONGEST_SHOW = 45; // seconds that a game may take at the speed that is picked for it
-const TONES = ["robot", "opponent", "goal", "obstacle", "plan", "boredom", "self", "card", "floor", "wall", "fog", "ink", "muted", "line"];
+const TONES = ["robot", "opponent", "goal", "obstacle", "plan", "boredom", "self", "route", "card", "floor", "wall", "fog", "ink", "muted", "line"];
 
 const byId = (id) => document.getElementById(id);
 const root = document.documentElement;
