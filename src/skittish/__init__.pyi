@@ -8,6 +8,9 @@ from .experiments.games import deal as deal
 from .experiments.solving import PerfectPursuer as PerfectPursuer
 from .experiments.solving import Solution as Solution
 from .experiments.solving import solve as solve
+from .experiments.sweeps.scores import Score as Score
+from .experiments.sweeps.sweep import Summary as Summary
+from .experiments.sweeps.sweep import sweep as sweep
 from .formats.examples import example as example
 from .formats.maps import load_map as load_map
 from .formats.maps import save_map as save_map

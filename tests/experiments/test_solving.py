@@ -1,13 +1,16 @@
 import functools
+import json
 import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
+from skittish.cli import main
 
 RING = sk.Grid([[0, 0, 0, 0, 0], [0, 1, 1, 1, 0], [0, 0, 0, 0, 0]])
 
@@ -159,3 +162,12 @@ def test_a_perfect_pursuer_refuses_another_goal():
 def test_what_cannot_be_solved_is_refused(change, cause):
     with pytest.raises(sk.SkittishError, match=cause):
         sk.solve(replace(sk.Scenario(RING, (0, 1), (4, 1), [sk.Opponent("chaser", (4, 0))]), **change))
+
+
+def test_the_command(tmp_path):
+    (tmp_path / "ring.txt").write_text(".....\nS###G\n.....\n")
+    command = ["solve", str(tmp_path / "ring.txt"), "--opponent", "chaser:4,0:0.5", "--navigator", "shortest"]
+    answer = json.loads(CliRunner().invoke(main, [*command, "--games", "5", "--json"]).stdout)
+    assert (answer["winnable"], answer["chance"], answer["games"]) == (False, 1, 5)
+    assert "perfect pursuer of speed 0.5: cannot be won" in CliRunner().invoke(main, command).stdout
+    assert CliRunner().invoke(main, command[:2]).exit_code == 2

@@ -93,7 +93,7 @@ class PerfectPursuer:
 
     @property
     def winnable_share(self) -> float:
-        """The share of games that can be won, of those in which the robot starts on neither the goal nor the pursuer."""
+        """The share that can be won of all games in which the robot starts on neither the goal nor the pursuer."""
         return int(np.count_nonzero(self._winnable())) / max(len(self._ticks) - 1, 1) ** 2
 
     def __call__(self, view: OpponentView) -> Cell:

@@ -1,0 +1,286 @@
+"""Reads a sweep file, or a dict of the same shape, into a Plan. Whatever can be checked before any run is."""
+
+import inspect
+import itertools
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+import numpy as np
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
+
+from skittish.errors import SkittishError, check_count, unknown_name
+from skittish.experiments.sweeps.plan import FITTING, Games, Learning, Navigating, Plan, Player, shown
+from skittish.formats.documents import Document, Key, Source, tidy
+from skittish.formats.examples import EXAMPLES, example_path
+from skittish.formats.files import PathLike, as_path, beside, naming
+from skittish.formats.layout import Layout
+from skittish.formats.letters import MapFile
+from skittish.formats.maps import read_map
+from skittish.formats.scenarios import is_scenario, load_scenario
+from skittish.learning.training import learn
+from skittish.navigators.registry import NAVIGATORS, find_navigator, navigator_name
+from skittish.simulation.pilot import Pilot
+from skittish.simulation.scenario import Scenario
+from skittish.world.generators import GENERATORS
+from skittish.world.grid import Grid
+
+MAX_SEEDS = 10**9
+MAX_VARIANTS = 10_000  # of one entry
+
+_DEALING = ("size", "opponents", "kinds")  # settings that a scenario's own file decides
+_RESERVED = ("grid", "start", "goal", "seed", "sight", "method", "progress", "scenario", "navigator")
+
+T = TypeVar("T")
+Entry = TypeVar("Entry", Games, Player)
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, np.ndarray):
+        return list(given.tolist())
+    if isinstance(given, range) and given[MAX_VARIANTS:]:
+        raise ValueError(f"{given} is over the limit of {MAX_VARIANTS:,} values")
+    return list(given) if isinstance(given, list | tuple | range) else [given]
+
+
+def _mixed(given: Any) -> Any:
+    return [tidy(each) for each in given] if isinstance(given, list | tuple) else tidy(given)
+
+
+Axis = Annotated[list[T], BeforeValidator(_listed), Field(min_length=1)]  # each value makes a variant of its entry
+
+
+class _GamesEntry(Document):
+    map: Axis[Any] = Field([])
+    scenario: Axis[Any] = Field([])
+    name: str | None = None
+    size: Axis[int | list[int]] = Field([])
+    opponents: Axis[int | list[int]] = Field([])
+    kinds: Axis[Annotated[Any, BeforeValidator(_mixed)]] = Field([])
+    speeds: Axis[float | list[float]] = Field([])
+    radius: Axis[float] = Field([])
+    cell_size: Axis[float] = Field([])
+    neighbours: Axis[int] = Field([])
+    sight: Axis[int | None] = Field([])
+    mapped: Axis[bool] = Field([])
+    hidden: Axis[bool] = Field([])
+    limit: Axis[int | None] = Field([])
+    work_per_tick: Axis[int | None] = Field([])
+
+    @model_validator(mode="after")
+    def _one_base(self) -> Self:
+        if bool(self.map) == bool(self.scenario):
+            raise ValueError("give either `map` or `scenario`")
+        return self
+
+
+def _games_entry(given: Any) -> Any:
+    return given if isinstance(given, dict) else {"scenario": given}
+
+
+class _SweepFile(Document):
+    scenarios: Axis[Annotated[_GamesEntry, BeforeValidator(_games_entry)]]
+    navigators: Axis[Any] = Field([])
+    learners: Axis[Any] = Field([])
+    seeds: Any = 100
+
+    @model_validator(mode="after")
+    def _one_sort_of_player(self) -> Self:
+        if bool(self.navigators) == bool(self.learners):
+            raise ValueError("give either `navigators` or `learners`, as in `navigators: [skittish, costmap]`")
+        return self
+
+
+def load_plan(sweep: PathLike | Mapping[str, Any]) -> Plan:
+    """Paths in a file are relative to it, and those in a dict to the working folder."""
+    if isinstance(sweep, Mapping):
+        try:
+            file = _SweepFile.model_validate(dict(sweep))
+        except ValidationError as errors:
+            fault = errors.errors()[0]
+            cause = fault.get("ctx", {}).get("error", fault["msg"])
+            raise SkittishError(f"{_dotted('the sweep', *fault['loc'][:3])}: {cause}") from None
+        return _Reader(Path("sweep"), lambda *keys: naming(_dotted("the sweep", *keys))).plan(file)
+    with naming(path := as_path(sweep)):
+        source = Source(path)
+        return _Reader(path, source.at).plan(source.validate(_SweepFile))
+
+
+class _Reader:
+    """Expands a file's entries. `at` puts an entry's place in the file before an error."""
+
+    def __init__(self, path: Path, at: Callable[..., AbstractContextManager[None]]) -> None:
+        self.path, self.at = path, at
+
+    def plan(self, file: _SweepFile) -> Plan:
+        with self.at("seeds"):
+            seeds = _seeds(file.seeds)
+        games: list[Games] = []
+        for i, entry in enumerate(file.scenarios):
+            with self.at("scenarios", i):
+                for each in self._games(entry):
+                    trial = each.scenario(seeds[0])
+                    games.append(each)
+        players: list[Player] = []
+        for i, given in enumerate(file.navigators or file.learners):
+            with self.at("navigators" if file.navigators else "learners", i):
+                for player in self._players(given, learning=not file.navigators):
+                    _try_out(player, trial)
+                    players.append(player)
+        return Plan(_told_apart(games), seeds, _told_apart(players))
+
+    def _games(self, entry: _GamesEntry) -> Iterator[Games]:
+        axes = {key: values for key, values in entry if values and key not in ("map", "scenario", "name")}
+        for given in entry.map or entry.scenario:
+            name, base = self._open(given)
+            for label, settings in _variants(entry.name or name, axes):
+                yield Games(label, _adjusted(base, label, settings), settings)
+
+    def _open(self, given: Any) -> tuple[str, Scenario | MapFile | str]:
+        """A name, and a scenario, a map or a kind of map to generate."""
+        if isinstance(given, Scenario):
+            return given.name, given
+        if isinstance(given, Grid):
+            return "map", MapFile(given)
+        if not isinstance(given, str | Path):
+            raise SkittishError(f"expected a scenario file, a map file or a kind of map, not {given!r:.60}")
+        path, word = beside(self.path, str(given)), tidy(str(given))
+        if word.isalpha() and not path.is_file():
+            if word in GENERATORS:
+                return word, word
+            if word not in EXAMPLES:
+                raise unknown_name("file, kind of map or example", given, [*GENERATORS, *EXAMPLES])
+            path = example_path(word)
+        return self._open(load_scenario(path)) if is_scenario(path) else (path.stem, read_map(path))
+
+    def _players(self, entry: Any, learning: bool) -> Iterator[Player]:
+        given, axes = _name_and_settings(entry)
+        base = self._spec(given) if isinstance(given, str) else given
+        factory = learn if learning else find_navigator(base)
+        known = inspect.signature(factory).parameters
+        axes = {_keyword(key, known): values for key, values in axes.items()}
+        if learning or base in NAVIGATORS:
+            name, player = str(base), base
+        else:
+            name, player = given.strip() if isinstance(given, str) else navigator_name(base), factory
+        for label, settings in _variants(name, axes):
+            yield (Learning if learning else Navigating)(label, player, settings)
+
+    def _spec(self, given: str) -> str:
+        source, _, name = map(str.strip, given.rpartition(":"))
+        if not source:
+            return str(tidy(name)).replace("_", "-")
+        return f"{beside(self.path, source) if source.endswith('.py') else source}:{name}"
+
+
+def _seeds(given: Any) -> Sequence[int]:
+    if not isinstance(given, list | tuple | range | np.ndarray):
+        with suppress(TypeError, ValueError, OverflowError):  # as typed: 1e3, or "100"
+            given = int(float(given)) if isinstance(given, str | float) and float(given).is_integer() else given
+        return range(check_count("the number of seeds", given, 1, MAX_SEEDS))
+    check_count("the number of seeds", len(given), 1, MAX_SEEDS)
+    if isinstance(given, range):
+        check_count("a seed", min(given[0], given[-1]))
+        return given
+    seeds = [check_count("a seed", seed) for seed in given]
+    if repeated := [seed for seed, count in Counter(seeds).items() if count > 1]:
+        raise SkittishError(f"the seed {repeated[0]} is listed twice")
+    return seeds
+
+
+def _adjusted(base: Scenario | MapFile | str, label: str, settings: dict[str, Any]) -> Scenario | Grid | str:
+    """The base of one variant. Any `settings` that `deal` does not take are used here."""
+    sort, refused = {
+        Scenario: ("a scenario, which sets its own", FITTING + _DEALING),
+        MapFile: ("a given map", ("size",)),
+        str: ("a generated map", FITTING),
+    }[type(base)]
+    if misplaced := [key for key in settings if key in refused]:
+        raise SkittishError(f"`{misplaced[0]}` does not apply to {sort}")
+    if isinstance(base, MapFile):
+        fitting = {key: settings[key] for key in FITTING if key in settings}
+        fitting.setdefault("neighbours", base.grid.neighbours)
+        return Layout(base, **fitting).grid
+    if isinstance(base, Scenario):
+        rules = {key: value for key, value in settings.items() if key != "speeds"}
+        opponents = [replace(each, speed=settings.get("speeds", each.speed)) for each in base.opponents]
+        return replace(base, opponents=opponents, name=label, **rules)
+    return base
+
+
+def _name_and_settings(entry: Any) -> tuple[Any, dict[Any, Any]]:
+    """An entry is typed as `costmap`, `{name: costmap, weight: 100}` or `costmap: {weight: 100}`."""
+    given, settings = entry, {}
+    if isinstance(entry, dict):
+        if names := [key for key in entry if tidy(key) == "name"]:
+            given, settings = entry[names[0]], {key: value for key, value in entry.items() if key != names[0]}
+        elif len(entry) == 1:
+            [(given, settings)] = entry.items()
+    if not (isinstance(given, str) or callable(given)) or not isinstance(settings, dict | None):
+        raise SkittishError(
+            f"expected a name, or one with settings as in {{name: costmap, decay: 2}}, not {entry!r:.60}"
+        )
+    try:
+        return given, {key: _listed(values) for key, values in (settings or {}).items()}
+    except ValueError as error:
+        raise SkittishError(str(error)) from None
+
+
+def _keyword(written: Any, parameters: Mapping[str, inspect.Parameter]) -> str:
+    """The parameter that a setting means."""
+    key = str(written if written in parameters else tidy(str(written)))
+    if key in _RESERVED:
+        raise SkittishError(f"`{key}` cannot be set here: it belongs to the sweep or its scenarios")
+    if key in parameters:
+        return key
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        return str(written)
+    if not (choices := [name for name in parameters if name not in _RESERVED]):
+        raise SkittishError(f"unknown setting {written!r}; this navigator takes none")
+    raise unknown_name("setting", written, choices)
+
+
+def _variants(name: str, axes: Mapping[str, list[Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A label and settings for each combination of values."""
+    if empty := [key for key, values in axes.items() if not values]:
+        raise SkittishError(f"`{empty[0]}` lists no values")
+    if (count := math.prod(map(len, axes.values()))) > MAX_VARIANTS:
+        raise SkittishError(f"its lists make {count:,} combinations, over the limit of {MAX_VARIANTS:,}")
+    for values in itertools.product(*axes.values()):
+        settings = dict(zip(axes, values, strict=True))
+        yield " ".join([name, *(f"{key}={shown(value)}" for key, value in settings.items())]), settings
+
+
+def _try_out(player: Player, scenario: Scenario) -> None:
+    """Set a player up once, which refuses bad settings and compiles its kernels before every worker would."""
+
+    def stop(*_: int) -> None:
+        raise InterruptedError
+
+    try:
+        if isinstance(player, Learning):
+            player.play(scenario, 0, progress=stop)
+        else:
+            Pilot(scenario, player.base, 0, **player.settings)
+    except SkittishError:
+        raise
+    except (Exception, SystemExit):
+        return  # its runs will record whatever else goes wrong
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """The same entries, with a number after any label that is taken."""
+    seen: Counter[str] = Counter()
+    for i, entry in enumerate(entries):
+        seen[entry.label] += 1
+        if seen[entry.label] > 1:
+            entries[i] = replace(entry, label=f"{entry.label} #{seen[entry.label]}")
+    return entries
+
+
+def _dotted(whole: str, *keys: Key) -> str:
+    return whole + "".join(f"[{key!r}]" for key in keys)

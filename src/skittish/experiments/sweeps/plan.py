@@ -1,0 +1,140 @@
+"""What a sweep consists of: its games, its players, and one numbered run for each meeting of the two."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from skittish.errors import SkittishError, check_count
+from skittish.experiments.games import deal
+from skittish.learning.result import Learned
+from skittish.learning.training import learn
+from skittish.navigators.registry import NavigatorSpec
+from skittish.simulation.runner import run
+from skittish.simulation.scenario import Scenario
+from skittish.simulation.trace import Trace
+from skittish.world.grid import Grid
+
+FITTING = ("radius", "cell_size", "neighbours")  # the settings that make a Grid of a map file
+
+LATENCY_BINS = 256
+_BINS_AN_OCTAVE = 8
+_QUICKEST = 1e-7  # seconds, in bin 0
+
+
+@dataclass(frozen=True)
+class Games:
+    """One game for each seed: always the same Scenario, or else one that `deal` makes of `base` and `settings`."""
+
+    label: str
+    base: Scenario | Grid | str
+    settings: Mapping[str, Any]
+
+    def scenario(self, seed: int) -> Scenario:
+        if isinstance(self.base, Scenario):
+            return self.base
+        return deal(self.base, seed, name=self.label, **{k: v for k, v in self.settings.items() if k not in FITTING})
+
+
+@dataclass(frozen=True)
+class Navigating:
+    """A navigator, with its settings."""
+
+    label: str
+    base: NavigatorSpec
+    settings: Mapping[str, Any]
+
+    def play(self, scenario: Scenario, seed: int) -> Trace:
+        return run(scenario, self.base, seed=seed, **self.settings)
+
+
+@dataclass(frozen=True)
+class Learning:
+    """A method of `learn`, with its settings. It takes a scenario's map, start and goal, and nothing else."""
+
+    label: str
+    base: str
+    settings: Mapping[str, Any]
+
+    def play(self, scenario: Scenario, seed: int, **more: Any) -> Learned:
+        if scenario.goal is None:
+            raise SkittishError(f"a learner needs a goal, and {scenario.name} has none")
+        return learn(scenario.grid, scenario.start, scenario.goal, self.base, seed=seed, **self.settings, **more)
+
+
+Player = Navigating | Learning
+
+
+def shown(value: Any) -> str:
+    """A setting's value as labels and tables give it: the same in every process, unlike a function's repr."""
+    if isinstance(value, list | tuple):
+        return "/".join(map(shown, value))
+    if isinstance(value, float):
+        return str(value).removesuffix(".0")
+    if isinstance(value, str | int | dict | None):
+        return str(value)
+    return str(getattr(value, "__name__", type(value).__name__))
+
+
+class Run(NamedTuple):
+    row: int
+    games: Games
+    seed: int
+    player: Player
+
+    def play(self) -> Trace | Learned:
+        return self.player.play(self.games.scenario(self.seed), self.seed)
+
+
+class Record(NamedTuple):
+    """What is kept of a run. A learner has won if its greedy route arrives, and `ticks` is that route's."""
+
+    row: int
+    outcome: str
+    ticks: int | None = None
+    mean_ms: float | None = None  # of a decision
+    p99_ms: float | None = None
+    latencies: bytes = b""  # the bin of each decision's time, so that percentiles can be pooled over runs
+    updates: int | None = None
+    first_arrival: int | None = None
+    error: str | None = None
+
+
+def record(row: int, result: Trace | Learned) -> Record:
+    if isinstance(result, Learned):
+        outcome, ticks = ("late", None) if result.route is None else ("won", result.route.ticks)
+        return Record(row, outcome, ticks, updates=result.updates, first_arrival=result.curve.first_arrival)
+    if not result.ticks:
+        return Record(row, result.outcome, 0)
+    seconds = np.sort(result.seconds)
+    bins = np.rint(_BINS_AN_OCTAVE * np.log2(np.maximum(seconds / _QUICKEST, 1))).clip(max=LATENCY_BINS - 1)
+    mean_ms, p99_ms = (float(f"{1e3 * each:.4g}") for each in (seconds.mean(), seconds[int(0.99 * len(seconds))]))
+    return Record(row, result.outcome, result.ticks, mean_ms, p99_ms, bins.astype(np.uint8).tobytes())
+
+
+def bin_milliseconds(bin_: int) -> float:
+    """The time that a bin of `Record.latencies` stands for, to within 5%."""
+    return 1e3 * _QUICKEST * math.exp2(bin_ / _BINS_AN_OCTAVE)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The runs of a sweep, numbered from 0: by games, then by seed, then by player."""
+
+    games: Sequence[Games]
+    seeds: Sequence[int]
+    players: Sequence[Player]
+
+    def __len__(self) -> int:
+        return len(self.games) * len(self.seeds) * len(self.players)
+
+    def run(self, row: int) -> Run:
+        game, player = divmod(check_count("the row", row, 0, len(self) - 1), len(self.players))
+        games, seed = divmod(game, len(self.seeds))
+        return Run(row, self.games[games], self.seeds[seed], self.players[player])
+
+    @property
+    def learns(self) -> bool:
+        return isinstance(self.players[0], Learning)

@@ -1,0 +1,199 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+import skittish as sk
+from skittish.experiments.sweeps.document import load_plan
+from skittish.experiments.sweeps.folder import open_journal
+from skittish.experiments.sweeps.identity import identity
+from skittish.experiments.sweeps.plan import Record, record
+from skittish.experiments.sweeps.scores import paired_interval, score, wilson_interval
+
+SMALL = {"scenarios": ["rooms"], "navigators": ["shortest", "costmap"], "seeds": 3}
+NAVIGATOR = """
+WAYS = {"up", "down", "left"}
+PICK = 0
+
+def pick(options):
+    return options[PICK] if "up" in {"up", "down"} and WAYS else None
+
+class Mine:
+    def __init__(self, grid, goal, seed, K=1):
+        super().__init__()
+        self.grid = grid
+
+    def step(self, position, opponents):
+        return pick(self.grid.options(position))
+"""
+
+
+def plan_of(folder, text):
+    (folder / "sweep.yaml").write_bytes(text.encode())
+    return load_plan(folder / "sweep.yaml")
+
+
+def test_lists_multiply_and_lists_within_them_mix(tmp_path):
+    plan = plan_of(
+        tmp_path,
+        "scenarios: [{map: [rooms, maze], speeds: [0.5, 1], kinds: [[guard, still]], opponents: 9}, lure, lure]\n"
+        "navigators: [shortest, {name: costmap, weight: [10, 20], decay: 2}]\nseeds: [7, 3]",
+    )
+    assert len(plan) == 6 * 2 * 3
+    assert [player.label for player in plan.players][1:] == ["costmap weight=10 decay=2", "costmap weight=20 decay=2"]
+    assert [games.label for games in plan.games][3:] == [
+        "maze opponents=9 kinds=guard/still speeds=1",
+        "lure",
+        "lure #2",
+    ]
+    assert {(each.kind, each.speed) for each in plan.games[0].scenario(7).opponents} == {("guard", 0.5), ("still", 0.5)}
+
+
+def test_every_navigator_meets_the_same_games():
+    plan = load_plan(SMALL)
+    games = [run.games.scenario(run.seed) for run in map(plan.run, range(len(plan)))]
+    assert games[0::2] == games[1::2]
+    assert games[0] != games[2]
+
+
+def test_settings_change_a_scenario_and_fit_a_map(tmp_path):
+    (tmp_path / "hall.txt").write_text("........\n" * 8)
+    plan = plan_of(
+        tmp_path,
+        "scenarios: [{scenario: lure, speeds: 0.25, sight: 4}, {map: hall.txt, cell_size: 2}]\nnavigators: shortest",
+    )
+    lure, hall = (games.scenario(0) for games in plan.games)
+    assert (lure.opponents[0].speed, lure.sight, lure.start) == (0.25, 4, sk.example("lure").start)
+    assert (hall.grid.width, len(hall.opponents)) == (4, 1)
+
+
+def test_a_file_as_people_type_it_is_the_same_sweep(tmp_path):
+    clean = "scenarios: [{map: rooms, kinds: guard}]\nnavigators: [{name: safe-region, radius: 2}]\nseeds: 100"
+    typed = "\ufeffScenarios:\r\n  Map: Rooms \r\n  Kinds: GUARD\r\n\r\nNAVIGATORS:\r\n- Safe_Region: {Radius: 2}\r\nSeeds: 1e2"
+    assert identity(plan_of(tmp_path, typed)) == identity(plan_of(tmp_path, clean))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"seed": 3}, "unknown key 'seed'; did you mean 'seeds'"),
+        ({"seeds": 0}, "seeds.*at least 1"),
+        ({"seeds": [1, 2, 1]}, "seed 1 is listed twice"),
+        ({"scenarios": []}, "scenarios"),
+        ({"scenarios": ["room"]}, "did you mean 'rooms'"),
+        ({"scenarios": ["absent.yaml"]}, "absent.yaml: No such file"),
+        ({"scenarios": [{"map": "rooms", "speed": 1}]}, "did you mean 'speeds'"),
+        ({"scenarios": [{"map": "rooms", "kinds": [["chaser"] * 30 + ["chasr"]]}]}, "did you mean 'chaser'"),
+        ({"scenarios": [{"map": "rooms", "speeds": [[1] * 30 + [-1]]}]}, "speed"),
+        ({"scenarios": [{"scenario": "lure", "size": 9}]}, "`size` does not apply"),
+        ({"navigators": ["costmop"]}, "did you mean 'costmap'"),
+        ({"navigators": [{"name": "costmap", "wieght": 1}]}, "did you mean 'weight'"),
+        ({"navigators": [{"name": "costmap", "weight": [1, -1]}]}, "weight must be"),
+        ({"navigators": [{"name": "costmap", "weight": []}]}, "lists no values"),
+        ({"navigators": [{"name": "costmap", "seed": 1}]}, "`seed` cannot be set here"),
+        ({"navigators": [{"name": "costmap", "weight": [1] * 101, "decay": [1] * 100}]}, "10,100 combinations"),
+        ({"navigators": [3]}, "expected a name"),
+        ({"learners": ["sarsa"]}, "either `navigators` or `learners`"),
+    ],
+)
+def test_a_fault_is_named_before_anything_is_written(tmp_path, change, cause):
+    (tmp_path / "sweep.yaml").write_text(json.dumps(SMALL | change, indent=1))
+    for source, place in ((tmp_path / "sweep.yaml", "sweep.yaml: "), (SMALL | change, "the sweep")):
+        with pytest.raises(sk.SkittishError, match=f"{place}.*{cause}"):
+            sk.sweep(source, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_users_code_counts_toward_identity_but_not_its_place_comments_or_process(tmp_path):
+    def identity_with(name, code):
+        (folder := tmp_path / name).mkdir()
+        (folder / "mine.py").write_text(code)
+        return identity(plan_of(folder, "scenarios: rooms\nnavigators: {name: 'mine.py:Mine', K: 2}"))
+
+    first = identity_with("first", NAVIGATOR)
+    assert identity_with("moved", f"# a comment\n{NAVIGATOR}") == first
+    assert identity_with("edited", NAVIGATOR.replace("PICK = 0", "PICK = -1")) != first
+    program = (
+        "from skittish.experiments.sweeps import document, identity;"
+        "print(identity.identity(document.load_plan('sweep.yaml')))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path / "first", text=True) == f"{first}\n"
+
+
+def claim(folder, **change):
+    return open_journal(folder, load_plan(SMALL | change))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"seeds": 4}, "the seeds differ"),
+        ({"navigators": ["costmap", "shortest"]}, "the navigators differ"),
+        ({"navigators": ["shortest", {"name": "costmap", "decay": 2}]}, "'costmap decay=2' is new or has changed"),
+        ({"scenarios": [sk.Grid(np.zeros((9, 9)))]}, "'map' is new or has changed"),
+    ],
+)
+def test_another_sweeps_folder_is_refused(tmp_path, change, cause):
+    with claim(tmp_path):
+        pass
+    with pytest.raises(sk.SkittishError, match=f"different sweep: {cause}"), claim(tmp_path, **change):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("runs.csv", "mine", "already holds runs.csv"),
+        ("manifest.json", "[]", "not the manifest"),
+        ("manifest.json", '{"format": "skittish sweep", "version": 2}', "format version 2"),
+    ],
+)
+def test_files_that_are_not_ours_are_left_alone(tmp_path, name, text, cause):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(sk.SkittishError, match=cause), claim(tmp_path):
+        pass
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [(name, text)]
+
+
+def test_a_folder_in_use_is_refused(tmp_path):
+    with claim(tmp_path), pytest.raises(sk.SkittishError, match="another process"), claim(tmp_path):
+        pass
+
+
+def test_the_journal_knows_what_is_missing(tmp_path):
+    with claim(tmp_path) as journal:
+        journal.add(Record(row, "won") for row in range(9000) if row not in (0, 4095, 4096))
+    with claim(tmp_path) as journal:
+        assert list(journal.missing(9001)) == [0, 4095, 4096, 9000]
+
+
+@pytest.mark.parametrize(("wins", "runs"), [(0, 10), (7, 10), (10, 10), (431, 600)])
+def test_the_win_interval_is_wilsons(wins, runs):
+    assert wilson_interval(wins, runs) == pytest.approx(tuple(binomtest(wins, runs).proportion_ci(method="wilson")))
+
+
+def test_the_paired_interval_covers_the_truth():
+    draws = np.random.default_rng(0).multinomial(80, [0.2, 0.1, 0.7], size=4000)
+    intervals = np.array([paired_interval(gained, lost, 80) for gained, lost, _ in draws])
+    assert 0.94 < np.mean((intervals[:, 0] < 0.1) & (intervals[:, 1] > 0.1)) < 0.97
+
+
+def test_scores_pair_runs_game_by_game():
+    results = [("won", 10), ("won", 14), ("caught", 3), ("won", 30), ("error", None), ("late", 99)]
+    first, second, *_ = score(load_plan(SMALL), [Record(row, *result) for row, result in enumerate(results)])
+    assert (first.won, first.caught, first.errors, first.ticks, first.difference) == (1, 1, 1, 10, None)
+    assert (second.won, second.late, second.ticks, second.ticks_difference) == (2, 1, 22, 4)
+    assert second.difference == pytest.approx(1 / 3)
+
+
+def test_latency_is_pooled_over_decisions():
+    plan = load_plan(SMALL | {"navigators": "shortest", "seeds": 40})
+    traces = [plan.run(row).play() for row in range(len(plan))]
+    for i, trace in enumerate(traces):
+        trace.seconds[:] = np.random.default_rng(i).lognormal(-8, 1, trace.ticks)
+    total, pooled = score(plan, map(record, range(40), traces))[0], 1e3 * np.concatenate([t.seconds for t in traces])
+    assert total.mean_ms == pytest.approx(pooled.mean(), rel=1e-3)
+    assert total.p99_ms == pytest.approx(np.quantile(pooled, 0.99, method="inverted_cdf"), rel=0.05)
