@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -72,7 +73,8 @@ def test_settings_change_a_scenario_and_fit_a_map(tmp_path):
 
 def test_a_file_as_people_type_it_is_the_same_sweep(tmp_path):
     clean = "scenarios: [{map: rooms, kinds: guard}]\nnavigators: [{name: safe-region, radius: 2}]\nseeds: 100"
-    typed = "\ufeffScenarios:\r\n  Map: Rooms \r\n  Kinds: GUARD\r\n\r\nNAVIGATORS:\r\n- Safe_Region: {Radius: 2}\r\nSeeds: 1e2"
+    typed = "\ufeffScenarios:\r\n  Map: Rooms \r\n  Kinds: GUARD\r\n\r\n"
+    typed += "NAVIGATORS:\r\n- Safe_Region: {Radius: 2}\r\nSeeds: 1e2"
     assert identity(plan_of(tmp_path, typed)) == identity(plan_of(tmp_path, clean))
 
 
@@ -107,7 +109,7 @@ def test_a_fault_is_named_before_anything_is_written(tmp_path, change, cause):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_users_code_counts_toward_identity_but_not_its_place_comments_or_process(tmp_path):
+def test_a_files_code_counts_toward_identity_but_not_its_place_or_comments(tmp_path):
     def identity_with(name, code):
         (folder := tmp_path / name).mkdir()
         (folder / "mine.py").write_text(code)
@@ -116,11 +118,29 @@ def test_a_users_code_counts_toward_identity_but_not_its_place_comments_or_proce
     first = identity_with("first", NAVIGATOR)
     assert identity_with("moved", f"# a comment\n{NAVIGATOR}") == first
     assert identity_with("edited", NAVIGATOR.replace("PICK = 0", "PICK = -1")) != first
-    program = (
-        "from skittish.experiments.sweeps import document, identity;"
-        "print(identity.identity(document.load_plan('sweep.yaml')))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path / "first", text=True) == f"{first}\n"
+
+
+def test_a_class_from_a_script_has_one_identity_in_every_process_until_it_is_edited():
+    def program(code):
+        return (
+            f"{code}\nfrom skittish.experiments.sweeps import document, identity\n"
+            "answer = identity.identity(document.load_plan({'scenarios': 'lure', 'navigators': Mine}))"
+        )
+
+    def identity_here(code):
+        exec(program(code), script := {"__name__": "__main__"})
+        return script["answer"]
+
+    elsewhere = subprocess.check_output([sys.executable, "-c", program(NAVIGATOR) + ";print(answer)"], text=True)
+    assert f"{identity_here(NAVIGATOR)}\n" == elsewhere
+    assert identity_here(NAVIGATOR.replace("PICK = 0", "PICK = -1")) != identity_here(NAVIGATOR)
+
+
+def test_a_navigator_that_cannot_travel_is_refused_before_anything_is_written(tmp_path):
+    lock = threading.Lock()
+    with pytest.raises(sk.SkittishError, match="cannot be sent to workers"):
+        sk.sweep(SMALL | {"navigators": lambda grid, goal, seed: lock}, tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def claim(folder, **change):
@@ -149,6 +169,11 @@ def test_another_sweeps_folder_is_refused(tmp_path, change, cause):
         ("runs.csv", "mine", "already holds runs.csv"),
         ("manifest.json", "[]", "not the manifest"),
         ("manifest.json", '{"format": "skittish sweep", "version": 2}', "format version 2"),
+        (
+            "manifest.json",
+            '{"format": "skittish sweep", "version": 1, "versions": {"skittish": "0.0"}}',
+            "skittish 0.0",
+        ),
     ],
 )
 def test_files_that_are_not_ours_are_left_alone(tmp_path, name, text, cause):

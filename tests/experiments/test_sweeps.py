@@ -121,8 +121,8 @@ def test_the_command_resumes_and_replays_a_row(file, summary, no_plots):
     answer = json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)
     assert (answer["runs"], answer["resumed"], len(answer["files"])) == (160, 160, 2)
     assert "mine.py:Drunk" in CliRunner().invoke(main, command).stdout
-    answer, row = json.loads(CliRunner().invoke(main, [*command, "--replay", "9", "--json"]).stdout), 9
-    assert str(answer["ticks"]) == results(summary.files[0])[row]["ticks"]
+    answer = json.loads(CliRunner().invoke(main, [*command, "--replay", "9", "--json"]).stdout)
+    assert str(answer["ticks"]) == results(summary.files[0])[9]["ticks"]
     assert (file.parent / "out" / "row-9.html").exists()
     assert CliRunner().invoke(main, [*command, "--replay", "160"]).exit_code == 2
 

@@ -1,20 +1,22 @@
 """Seeded random games: a long trip, with opponents in the way."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skittish._random import Purpose, seed_sequence
-from skittish.dynamics.opponents import MAX_OPPONENTS
-from skittish.errors import SkittishError, check_count
+from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
+from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.simulation.scenario import Opponent, OpponentView, Scenario
 from skittish.world.fields import FAR, tick_field
 from skittish.world.generators import generate_map
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
+from skittish.world.occupancy import MAX_SIDE
 
+T = TypeVar("T")
 Kind = str | Callable[[OpponentView], Cell]
 
 HUNTERS = ("chaser", "erratic", "interceptor", "guard")
@@ -42,19 +44,25 @@ def deal(
         speeds: Their speeds, picked for each opponent.
         rules: Further keywords of `Scenario`, such as `sight` or `limit`.
     """
+    sizes = [check_count("size", each, 5, MAX_SIDE) for each in _choices("size", size)]
+    counts = [check_count("opponents", each, 0, MAX_OPPONENTS) for each in _choices("opponents", opponents)]
+    paces = [check_number("a speed", each, 0, MAX_SPEED) for each in _choices("speeds", speeds)]
+    sorts = [_check_kind(each) for each in _choices("kinds", kinds)]
     rng = np.random.default_rng(seed_sequence(seed, Purpose.MAP, 1))
     if isinstance(grid, str):
         rules.setdefault("name", grid)
-        grid = generate_map(grid, _pick(rng, "size", size), seed=seed)
+        grid = generate_map(grid, _pick(rng, sizes), seed=seed)
+    elif not isinstance(grid, Grid):
+        raise SkittishError(f"deal needs a Grid or a kind of map, not {type(grid).__name__}")
     goal, to_goal = _goal(grid, rng)
     start = int(rng.choice(np.flatnonzero((to_goal < FAR) & (to_goal >= _LONG_TRIP * to_goal[to_goal < FAR].max()))))
     trip, from_start = int(to_goal[start]), tick_field(grid.exits, grid.width, start)
     between = np.flatnonzero((to_goal > 0) & (to_goal < trip) & (from_start >= _HEAD_START * trip))
-    count = check_count("opponents", _pick(rng, "opponents", opponents), 0, MAX_OPPONENTS)
+    count = _pick(rng, counts)
     if count and not len(between):
         raise SkittishError("cannot deal a game on this map: it has no room for opponents between start and goal")
     hunters = [
-        Opponent(_pick(rng, "kinds", kinds), grid.cell_at(cell), _pick(rng, "speeds", speeds))
+        Opponent(_pick(rng, sorts), grid.cell_at(cell), _pick(rng, paces))
         for cell in rng.choice(between, count, replace=count > len(between))
     ]
     return Scenario(grid, grid.cell_at(start), grid.cell_at(goal), hunters, **rules)
@@ -73,9 +81,19 @@ def _goal(grid: Grid, rng: np.random.Generator) -> tuple[int, NDArray[np.int32]]
     return best[1:]
 
 
-def _pick(rng: np.random.Generator, what: str, values: Any) -> Any:
-    """One draw whether or not there is a choice, so that changing one argument leaves the rest of the game alone."""
+def _choices(what: str, values: Any) -> Sequence[Any]:
     choices = values if isinstance(values, list | tuple | range) else [values]
     if not choices:
         raise SkittishError(f"{what} is empty; give at least one value")
+    return choices
+
+
+def _check_kind(kind: Kind) -> Kind:
+    if not callable(kind) and str(kind) not in KINDS:
+        raise unknown_name("kind of opponent", kind, KINDS)
+    return kind
+
+
+def _pick(rng: np.random.Generator, choices: Sequence[T]) -> T:
+    """One draw whether or not there is a choice, so that changing one argument leaves the rest of the game alone."""
     return choices[int(rng.random() * len(choices))]

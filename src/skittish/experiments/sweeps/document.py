@@ -1,5 +1,6 @@
 """Reads a sweep file, or a dict of the same shape, into a Plan. Whatever can be checked before any run is."""
 
+import ast
 import inspect
 import itertools
 import math
@@ -23,7 +24,7 @@ from skittish.formats.letters import MapFile
 from skittish.formats.maps import read_map
 from skittish.formats.scenarios import is_scenario, load_scenario
 from skittish.learning.training import learn
-from skittish.navigators.registry import NAVIGATORS, find_navigator, navigator_name
+from skittish.navigators.registry import NavigatorSpec, find_navigator, navigator_name
 from skittish.simulation.pilot import Pilot
 from skittish.simulation.scenario import Scenario
 from skittish.world.generators import GENERATORS
@@ -157,24 +158,29 @@ class _Reader:
             path = example_path(word)
         return self._open(load_scenario(path)) if is_scenario(path) else (path.stem, read_map(path))
 
-    def _players(self, entry: Any, learning: bool) -> Iterator[Player]:
-        given, axes = _name_and_settings(entry)
-        base = self._spec(given) if isinstance(given, str) else given
-        factory = learn if learning else find_navigator(base)
-        known = inspect.signature(factory).parameters
-        axes = {_keyword(key, known): values for key, values in axes.items()}
-        if learning or base in NAVIGATORS:
-            name, player = str(base), base
-        else:
-            name, player = given.strip() if isinstance(given, str) else navigator_name(base), factory
-        for label, settings in _variants(name, axes):
-            yield (Learning if learning else Navigating)(label, player, settings)
-
-    def _spec(self, given: str) -> str:
+    def _navigator(self, given: NavigatorSpec) -> Navigating:
+        """Ours go to workers by name, and a user's own as code."""
+        if not isinstance(given, str):
+            return Navigating(navigator_name(given), given, {})
         source, _, name = map(str.strip, given.rpartition(":"))
         if not source:
-            return str(tidy(name)).replace("_", "-")
-        return f"{beside(self.path, source) if source.endswith('.py') else source}:{name}"
+            return Navigating(_hyphened(name), _hyphened(name), {})
+        if not source.endswith(".py"):
+            return Navigating(f"{source}:{name}", find_navigator(f"{source}:{name}"), {})
+        file = beside(self.path, source)
+        factory = find_navigator(f"{file}:{name}")
+        return Navigating(f"{source}:{name}", factory, {}, code=ast.unparse(ast.parse(file.read_bytes())))
+
+    def _players(self, entry: Any, learning: bool) -> Iterator[Player]:
+        given, axes = _name_and_settings(entry)
+        player = Learning(_hyphened(given), _hyphened(given), {}) if learning else self._navigator(given)
+        known = inspect.signature(learn if learning else find_navigator(player.base)).parameters
+        for label, settings in _variants(player.label, {_keyword(key, known): values for key, values in axes.items()}):
+            yield replace(player, label=label, settings=settings)
+
+
+def _hyphened(name: object) -> str:
+    return str(tidy(name)).replace("_", "-")
 
 
 def _seeds(given: Any) -> Sequence[int]:

@@ -49,15 +49,7 @@ class Journal:
 @contextmanager
 def open_journal(folder: Path, plan: Plan) -> Iterator[Journal]:
     """Claim a folder for a plan, or take it up again. No other process can until the block ends."""
-    if (folder / MANIFEST).exists():
-        check_owner(folder, plan)
-    elif folder.exists() and not folder.is_dir():
-        raise SkittishError(f"{folder}: this is a file; give the name of a folder")
-    elif taken := [name for name in (JOURNAL, RUNS, SUMMARY, OVERVIEW, BY_SCENARIO) if (folder / name).exists()]:
-        raise SkittishError(f"{folder} already holds {taken[0]}, but no {MANIFEST} to say whose; choose another folder")
-    else:
-        manifest = {"format": FORMAT, "version": VERSION, "versions": versions(), "runs": len(plan), **identity(plan)}
-        write_text(folder / MANIFEST, json.dumps(manifest, indent=2) + "\n")
+    _claim(folder, plan)
     try:
         with closing(sqlite3.connect(folder / JOURNAL, timeout=0)) as database:
             database.executescript(
@@ -71,6 +63,20 @@ def open_journal(folder: Path, plan: Plan) -> Iterator[Journal]:
         raise SkittishError(f"{folder / JOURNAL}: {error}; once there is room to write, {RESUME}") from error
     except sqlite3.DatabaseError as error:
         raise SkittishError(f"{folder / JOURNAL} is damaged ({error}); delete it to start the sweep over") from error
+
+
+def _claim(folder: Path, plan: Plan) -> None:
+    with naming(folder):
+        if folder.is_file():
+            raise SkittishError("this is a file; give the name of a folder")
+        taken = [name for name in (MANIFEST, JOURNAL, RUNS, SUMMARY, OVERVIEW, BY_SCENARIO) if (folder / name).exists()]
+        if taken and MANIFEST not in taken:
+            raise SkittishError(f"it already holds {taken[0]}, but no {MANIFEST} to say whose; choose another folder")
+    if taken:
+        check_owner(folder, plan)
+    else:
+        manifest = {"format": FORMAT, "version": VERSION, "versions": versions(), "runs": len(plan), **identity(plan)}
+        write_text(folder / MANIFEST, json.dumps(manifest, indent=2) + "\n")
 
 
 def check_owner(folder: Path, plan: Plan) -> None:
@@ -87,13 +93,13 @@ def check_owner(folder: Path, plan: Plan) -> None:
         if newer:
             found = f"this sweep is in format version {manifest['version']}"
             raise SkittishError(f"{found}, and this skittish reads up to version {VERSION}; upgrade skittish")
+    if release != versions()["skittish"]:
+        raise SkittishError(f"{folder} was made by skittish {release}; use that release, or choose another folder")
     for key, planned in identity(plan).items():
         if (stored := manifest.get(key)) != planned:
             changed = [each["label"] for each in planned if each not in stored] if key != "seeds" and stored else []
             cause = f"{changed[0]!r} is new or has changed" if changed else f"the {key} differ"
             raise SkittishError(f"{folder} belongs to a different sweep: {cause}; choose another folder")
-    if release != versions()["skittish"]:
-        raise SkittishError(f"{folder} was made by skittish {release}; use that release, or choose another folder")
 
 
 def versions() -> dict[str, str]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from skittish.experiments.sweeps.plan import Games, Plan, Player
+from skittish.experiments.sweeps.plan import Games, Navigating, Plan, Player, shown
 from skittish.world.grid import Grid
 
 _ATOMS = (str, bytes, int, float, complex, range, np.generic, PurePath, type(None))
@@ -27,11 +27,13 @@ def identity(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _entry(entry: Games | Player) -> dict[str, str]:
+def _entry(entry: Games | Player) -> dict[str, Any]:
     digest = hashlib.sha256()
-    for part in _parts((entry.base, entry.settings), {}, ""):
+    base = entry.code if isinstance(entry, Navigating) and entry.code else entry.base
+    for part in _parts((base, entry.settings), {}, ""):
         digest.update(b"%d:%b" % (len(part), part))
-    return {"label": entry.label, "digest": digest.hexdigest()[:32]}
+    settings = {key: shown(value) for key, value in entry.settings.items()}
+    return {"label": entry.label, "settings": settings, "digest": digest.hexdigest()[:32]}
 
 
 def _parts(value: Any, seen: dict[int, Any], home: str) -> Iterator[bytes]:

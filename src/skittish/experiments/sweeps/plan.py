@@ -40,11 +40,12 @@ class Games:
 
 @dataclass(frozen=True)
 class Navigating:
-    """A navigator, with its settings."""
+    """A navigator, with its settings. `code` is the parsed text of its file, if it was named as FILE.py:CLASS."""
 
     label: str
     base: NavigatorSpec
     settings: Mapping[str, Any]
+    code: str | None = None
 
     def play(self, scenario: Scenario, seed: int) -> Trace:
         return run(scenario, self.base, seed=seed, **self.settings)

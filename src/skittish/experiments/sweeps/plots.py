@@ -28,7 +28,7 @@ def overview(totals: Sequence[Score], learns: bool) -> "Figure":
     differences = _column(scores, "difference", "difference_low", "difference_high")
     _intervals(paired, rows, differences, color=ROBOT, marker="o")
     paired.axvline(0, color=WALL, linewidth=0.8)
-    paired.set(xlabel="Less the first's, game by game (points)")
+    paired.set(xlabel="Less the first's (points, paired)")
     ticks.barh(rows, _column(scores, "ticks")[0], height=0.5, color=ROBOT)
     ticks.set(xlabel="Mean ticks of a win")
     names = (
@@ -43,6 +43,8 @@ def overview(totals: Sequence[Score], learns: bool) -> "Figure":
     if (costs > 0).any():
         low, high = np.log10(costs[costs > 0].min()), np.log10(costs[costs > 0].max())
         cost.set(xscale="log", xlim=(10 ** np.floor(low - 0.05), 10 ** np.ceil(high + 0.05)))
+        cost.xaxis.set_major_formatter("{x:,.10g}")
+        cost.xaxis.set_minor_formatter("")
     cost.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
     return figure
 

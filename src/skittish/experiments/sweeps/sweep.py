@@ -2,7 +2,7 @@
 
 import sys
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -20,7 +20,7 @@ from skittish.experiments.sweeps.folder import BY_SCENARIO, OVERVIEW, RUNS, SUMM
 from skittish.experiments.sweeps.plan import Plan
 from skittish.experiments.sweeps.scores import Score, score
 from skittish.experiments.sweeps.tables import to_text, write_runs, write_summary
-from skittish.experiments.sweeps.workers import MAX_JOBS, cluster_workers, local_workers, play_rows
+from skittish.experiments.sweeps.workers import MAX_JOBS, Packed, cluster_workers, local_workers, pack, play
 from skittish.formats.files import PathLike, as_path
 from skittish.learning.result import Learned
 from skittish.simulation.trace import Trace
@@ -76,10 +76,11 @@ def sweep(
     jobs = loky.cpu_count() if jobs is None else check_count("jobs", jobs, 1, MAX_JOBS)
     with redirect_stdout(sys.stderr):  # whatever a user's navigator prints
         folder, plan = as_path(out), load_plan(source)
+    packed = pack(plan)
     with open_journal(folder, plan) as journal:
         resumed = len(journal)
         if resumed < len(plan):
-            _finish(plan, journal, jobs, cluster)
+            _finish(journal, len(plan), packed, jobs, cluster)
         write_runs(folder / RUNS, plan, journal)
         scores = score(plan, journal)
         write_summary(folder / SUMMARY, scores)
@@ -88,16 +89,16 @@ def sweep(
     return Summary(len(plan), resumed, totals, by_scenario, [folder / RUNS, folder / SUMMARY, *figures], plan)
 
 
-def _finish(plan: Plan, journal: Journal, jobs: int, cluster: str | None) -> None:
-    left, console = len(plan) - len(journal), Console(stderr=True)
+def _finish(journal: Journal, total: int, packed: Callable[[int], Packed], jobs: int, cluster: str | None) -> None:
+    left, console = total - len(journal), Console(stderr=True)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     watched = console.is_terminal or console.is_jupyter
     with (
         local_workers(min(jobs, left)) if cluster is None else cluster_workers(cluster) as workers,
         Progress(*columns, console=console, transient=True, disable=not watched, redirect_stderr=False) as bar,
     ):
-        task = bar.add_task("Runs", total=len(plan), completed=len(plan) - left)
-        for records in play_rows(plan, journal.missing(len(plan)), left, workers):
+        task = bar.add_task("Runs", total=total, completed=total - left)
+        for records in play(map(packed, journal.missing(total)), left, workers):
             journal.add(records)
             bar.advance(task, len(records))
 

@@ -9,6 +9,7 @@ import signal
 import sys
 import threading
 import time
+import warnings
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -19,7 +20,7 @@ from typing import NamedTuple
 import cloudpickle
 import loky
 
-from skittish.errors import SkittishError, require_extra
+from skittish.errors import SkittishError, SkittishWarning, require_extra
 from skittish.experiments.sweeps.folder import RESUME, versions
 from skittish.experiments.sweeps.plan import Games, Plan, Player, Record, Run, record
 
@@ -36,7 +37,7 @@ class Workers(NamedTuple):
     losses: tuple[type[BaseException], ...]  # what a batch raises when its worker is gone for good
 
 
-class _Packed(NamedTuple):
+class Packed(NamedTuple):
     """A Run, pickled. Each run unpacks its own copy, so that none depends on what its worker ran before."""
 
     row: int
@@ -67,27 +68,35 @@ def cluster_workers(address: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise SkittishError(f"no Dask scheduler answers at {address}: {error}") from None
     with client:
+        if not client.nthreads():
+            warnings.warn(f"the scheduler at {address} has no workers yet; waiting", SkittishWarning, stacklevel=1)
         threads = functools.lru_cache(1)(lambda _second: max(sum(client.nthreads().values()), 1))
         executor = client.get_executor(pure=False)
         yield Workers(executor, lambda: threads(int(time.monotonic())), (KilledWorker, CancelledError, OSError))
 
 
-def play_rows(plan: Plan, rows: Iterator[int], count: int, workers: Workers) -> Iterator[list[Record]]:
-    """The records of `count` rows, in batches and in any order. Only a few batches are held at a time."""
-    packed = {id(part): _pack(part) for parts in (plan.games, plan.players) for part in parts}
-    runs = (
-        _Packed(row, packed[id(games)], seed, packed[id(player)]) for row, games, seed, player in map(plan.run, rows)
-    )
-    returned: deque[_Packed] = deque()
-    pending: dict[Future[list[Record]], list[_Packed]] = {}
-    release = versions()["skittish"]
+def pack(plan: Plan) -> Callable[[int], Packed]:
+    """Pickle a plan's parts. Returns a function from a row to its run."""
+    parts = {id(part): _pickled(part) for parts in (plan.games, plan.players) for part in parts}
+
+    def packed(row: int) -> Packed:
+        run = plan.run(row)
+        return Packed(row, parts[id(run.games)], run.seed, parts[id(run.player)])
+
+    return packed
+
+
+def play(runs: Iterator[Packed], count: int, workers: Workers) -> Iterator[list[Record]]:
+    """The records of `count` runs, in batches and in any order. Only a few batches are held at a time."""
+    returned: deque[Packed] = deque()
+    pending: dict[Future[list[Record]], list[Packed]] = {}
     try:
         while count or pending:
             while count and len(pending) < (room := 2 * workers.slots()):
                 size = min(-(-count // room), _BATCH_RUNS)
                 batch = [returned.popleft() for _ in range(min(size, len(returned)))]
                 batch += itertools.islice(runs, size - len(batch))
-                pending[workers.executor.submit(_play_batch, release, batch)] = batch
+                pending[workers.executor.submit(_play_batch, _release(), batch)] = batch
                 count -= size
             for future in wait(pending, timeout=1, return_when=FIRST_COMPLETED).done:
                 records, batch = future.result(), pending.pop(future)
@@ -98,15 +107,15 @@ def play_rows(plan: Plan, rows: Iterator[int], count: int, workers: Workers) -> 
         raise SkittishError(f"the workers were lost, killed or crashed ({type(error).__name__}); {RESUME}") from error
 
 
-def _pack(part: Games | Player) -> bytes:
+def _pickled(part: Games | Player) -> bytes:
     try:
         return zlib.compress(cloudpickle.dumps(part), 1)
     except (pickle.PicklingError, TypeError, AttributeError) as error:
-        advice = "open files and locks inside its constructor, not at the top of its file"
+        advice = "make open files, locks and the like in its constructor, not at the top of its file"
         raise SkittishError(f"{part.label} cannot be sent to workers ({error}); {advice}") from error
 
 
-def _play_batch(release: str, batch: list[_Packed]) -> list[Record]:
+def _play_batch(release: str, batch: list[Packed]) -> list[Record]:
     """The records of the first runs of a batch: at least one."""
     if (own := _release()) != release:
         raise SkittishError(f"a worker has skittish {own}, and the sweep is for {release}; install the same on all")
