@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from functools import cache
 from itertools import chain, dropwhile
 from pathlib import Path
 
@@ -44,11 +44,12 @@ def table_as_drawing(lines: Iterable[Line]) -> Iterator[Line]:
     margin = next(column for column, field in enumerate(first[1]) if field.strip())
     top = [field.strip() for field in first[1][margin:]]
     is_header = len(top) > 2 and top in ([str(lowest + i) for i in range(len(top))] for lowest in (0, 1))
+    letter = cache(_letter)
     for number, fields in rows if is_header else chain([first], rows):
         with naming(f"line {number}"):
             if not is_header and "".join(fields[:margin]).strip():  # under a header's empty corner are row numbers
                 raise SkittishError(f"this row begins further left than line {first[0]}, whose first cell is empty")
-            row = "".join(map(_letter, fields[margin:] or [""]))
+            row = "".join(map(letter, fields[margin:] or [""]))
         yield number, row
 
 
@@ -75,7 +76,6 @@ def _rows(lines: Iterator[Line]) -> Iterator[Row]:
             yield number, fields
 
 
-@lru_cache(maxsize=256)
 def _letter(field: str) -> str:
     text = field.strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
     try:

@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from skittish._jit import inlined, kernel
 from skittish._random import Purpose, seed_sequence
 from skittish.errors import check_count, unknown_name
+from skittish.world.chart import Indices
 from skittish.world.fields import FAR, tick_field
 from skittish.world.grid import Grid
 from skittish.world.moves import find_exits
@@ -64,41 +66,50 @@ def _warehouse(walls: Walls, rng: np.random.Generator) -> None:
         walls[top : min(top + 2, height - 2)] = racks
 
 
-def _partitions(side: int, pitches: NDArray[np.int64]) -> NDArray[np.int64]:
+def _partitions(side: int, pitches: Indices) -> Indices:
     """Where walls stand along one axis, with one just outside each end."""
     inner = np.cumsum(pitches) - 1
     return np.concatenate(([-1], inner[inner < side - 2], [side]))
 
 
-def _carve(
-    walls: Walls, rng: np.random.Generator, rows: NDArray[np.int64], columns: NDArray[np.int64], loops: float
-) -> None:
+def _carve(walls: Walls, rng: np.random.Generator, rows: Indices, columns: Indices, loops: float) -> None:
     """Raise a lattice of walls, then open a random spanning tree of doors and a share `loops` of the others."""
     walls[rows[1:-1]] = walls[:, columns[1:-1]] = True
-    down, across = len(rows) - 1, len(columns) - 1
-    leader = list(range(down * across))
+    rooms = (len(rows) - 1) * (len(columns) - 1)
+    _open_doors(walls, rows, columns, rng.permutation(2 * rooms), rng.random((2 * rooms, 2)), loops, np.arange(rooms))
 
-    def find(room: int) -> int:
-        while leader[room] != room:
-            leader[room] = room = leader[leader[room]]
-        return room
 
-    doors = rng.permutation(2 * down * across).tolist()
-    for door, (luck, place) in zip(doors, rng.random((len(doors), 2)).tolist(), strict=True):
-        room, southward = divmod(door, 2)
-        row, column = divmod(room, across)
-        if (row + 1 == down) if southward else (column + 1 == across):
+@kernel
+def _open_doors(
+    walls: Walls,
+    rows: Indices,
+    columns: Indices,
+    doors: Indices,
+    draws: NDArray[np.float64],
+    loops: float,
+    leader: Indices,
+) -> None:
+    """Kruskal's algorithm. Each room has two `doors`, east and south, and each of those has two random `draws`."""
+    across = len(columns) - 1
+    for i in range(len(doors)):
+        room, southward = doors[i] // 2, doors[i] % 2
+        row, column = room // across, room % across
+        if (row + 2 == len(rows)) if southward else (column + 1 == across):
             continue
-        here, there = find(room), find(room + (across if southward else 1))
-        if here != there or luck < loops:
+        here, there = _find(leader, room), _find(leader, room + (across if southward else 1))
+        if here != there or draws[i, 0] < loops:
             leader[here] = there
-            wall, (low, high) = (
-                (walls[rows[row + 1]], columns[column : column + 2])
-                if southward
-                else (walls[:, columns[column + 1]], rows[row : row + 2])
-            )
-            first = low + 1 + int(place * (high - low - 2))
-            wall[first : first + 2] = False
+            low, high = (columns[column], columns[column + 1]) if southward else (rows[row], rows[row + 1])
+            first = low + 1 + int(draws[i, 1] * (high - low - 2))
+            for along in range(first, first + 2):
+                walls[(rows[row + 1], along) if southward else (along, columns[column + 1])] = False
+
+
+@inlined
+def _find(leader: Indices, room: int) -> int:
+    while leader[room] != room:
+        leader[room] = room = leader[leader[room]]
+    return room
 
 
 def _largest_region(free: Walls) -> Walls:
