@@ -60,7 +60,7 @@ def board(page):
     page.evaluate("() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
     pixels = np.asarray(Image.open(io.BytesIO(page.locator(".stage canvas").screenshot())).convert("RGB"), int)
     height, width, _ = pixels.shape
-    scale = min(width / 20, height / 8)
+    scale = min((width - 14) / 20, (height - 14) / 8)  # inside the margins
     rows, columns = (
         ((np.arange(n) + 0.5 - n / 2) * scale + side / 2).astype(int) for n, side in ((8, height), (20, width))
     )

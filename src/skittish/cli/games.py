@@ -20,15 +20,19 @@ def report(traces: Sequence["Trace"], written: Sequence[Path], as_json: bool) ->
         first, *others = map(_result, traces)
         print_json(first | {"others": others, "files": list(map(str, written))})
         return
+    from skittish.formats.files import as_path
     from skittish.views import story, terminal
     from skittish.views.scene import last_scene
 
     for i, trace in enumerate(traces):
-        terminal.say(f"{trace.navigator} plays {trace.name}: {story.setting(trace)}", "bold", gap=i > 0)
+        if i:
+            click.echo()
+        terminal.say(f"{trace.navigator} plays {trace.name}: {story.setting(trace)}", "bold")
         terminal.show(last_scene(trace))
-        terminal.say(story.tell(trace), gap=True)
+        click.echo()
+        terminal.say(story.tell(trace))
     for path in written:
-        click.echo(f"Wrote {click.format_filename(path.expanduser().absolute())}")
+        terminal.say(f"Wrote {as_path(path).absolute()}", wrap=False)
 
 
 def _result(trace: "Trace") -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What one picture of a game shows, and how to read it from a trace."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -44,7 +45,7 @@ class Scene(NamedTuple):
             return self.on_map(cells) - (left, top)
 
         return Scene(
-            self.grid.replace(self.grid.occupancy[top:bottom, left:right]),
+            _cropped(self.grid, box),
             shift(self.robots),
             None if self.goal is None else (self.goal[0] - left, self.goal[1] - top),
             shift(self.opponents),
@@ -102,3 +103,9 @@ def known_box(grid: Grid) -> Box:
     columns, rows = (np.asarray(~grid.unknown.all(axis=axis)) for axis in (0, 1))
     left, top, right, bottom = (int(line.argmax()) for line in (columns, rows, columns[::-1], rows[::-1]))
     return left, top, grid.width - right, grid.height - bottom
+
+
+@functools.lru_cache(maxsize=4)
+def _cropped(grid: Grid, box: Box) -> Grid:
+    left, top, right, bottom = box
+    return grid.replace(grid.occupancy[top:bottom, left:right])

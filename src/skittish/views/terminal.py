@@ -64,11 +64,13 @@ def show(scene: Scene) -> None:
     console.print(Text("  ").join(key))
 
 
-def say(words: str, style: str = "", gap: bool = False) -> None:
-    """Print words as they stand, wrapped. Any character that the terminal lacks, or would obey, becomes `?`."""
+def say(words: str, style: str = "", wrap: bool = True) -> None:
+    """Print words as they stand. Any character that the terminal lacks, or would obey, becomes `?`."""
     console = Console()
     printable = "".join(character if character.isprintable() else "?" for character in words)
-    console.print(Text("\n" * gap + printable.encode(console.encoding, "replace").decode(console.encoding), style))
+    console.print(
+        Text(printable.encode(console.encoding, "replace").decode(console.encoding), style), soft_wrap=not wrap
+    )
 
 
 class _Sheet:

@@ -1,9 +1,11 @@
 // Draws one game's map and what is on it.
 
 const SMALLEST_MARK = 15; // pixels to the side of the cell that marks are sized for, however small the real ones are
-const TRACK_TICKS = 24; // how long an opponent's track lasts
+const TRACK_TICKS = 24; // how long an opponent's track lasts, unless that would take more than MOST_STROKES in all
+const MOST_STROKES = 300;
 const BOLD_TICKS = 60; // how long a robot's path stays bold; longer where the cells are small
 const MEMORY_TICKS = 120; // how long a place takes to dim once it is out of sight
+const MARGIN = 7; // pixels round the map, for marks that overhang it
 const MOST_LABELS = 3;
 
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
@@ -58,9 +60,9 @@ class Board {
     const room = [this.canvas.clientWidth, this.canvas.clientHeight];
     const cells = [box[2] - box[0], box[3] - box[1]];
     const robot = this.game.robots[0].path.at(time);
-    this.scale = Math.min(room[0] / cells[0], room[1] / cells[1]) * zoom;
+    this.scale = Math.min((room[0] - 2 * MARGIN) / cells[0], (room[1] - 2 * MARGIN) / cells[1]) * zoom;
     this.unit = Math.max(this.scale, SMALLEST_MARK);
-    const size = cells.map((count, axis) => Math.min(count * this.scale, room[axis]));
+    const size = cells.map((count, axis) => Math.min(count * this.scale, room[axis] - 2 * MARGIN));
     const corner = size.map((side, axis) => (room[axis] - side) / 2);
     this.origin = [0, 1].map((axis) => {
       const half = size[axis] / this.scale / 2;
@@ -106,6 +108,7 @@ class Board {
   drawGround(tick, withFog) {
     const { context, game, theme, scale } = this;
     const [left, top, width, height] = this.frame;
+    context.save();
     context.fillStyle = theme.floor;
     context.fillRect(...this.frame);
     context.beginPath();
@@ -131,6 +134,7 @@ class Board {
       rubble.forEach(([x, y]) => context.rect(...this.point([x - 0.5, y - 0.5]), scale, scale));
     });
     this.paint({ strokeStyle: theme.wall, lineWidth: 2 }, () => context.rect(...this.frame));
+    context.restore();
   }
 
   // Thick where the robots have never looked, and thin where they have not looked of late.
@@ -156,9 +160,11 @@ class Board {
   drawPaths(time) {
     const { game, theme } = this;
     const tick = Math.floor(time);
-    for (const { path } of game.hazards.filter((hazard) => hazard.kind !== "obstacle" && hazard.path.x[tick] !== GONE)) {
-      for (let then = Math.max(tick - TRACK_TICKS, 0); then < time; then++) {
-        const settings = { strokeStyle: theme.opponent, globalAlpha: 0.6 * (1 - (tick - then) / TRACK_TICKS), lineCap: "butt" };
+    const hunters = game.hazards.filter(({ kind, path }) => kind !== "obstacle" && path.x[tick] !== GONE);
+    const lasts = Math.min(TRACK_TICKS, Math.floor(MOST_STROKES / hunters.length));
+    for (const { path } of hunters) {
+      for (let then = Math.max(tick - lasts + 1, 0); then < time; then++) {
+        const settings = { strokeStyle: theme.opponent, globalAlpha: 0.6 * (1 - (tick - then) / lasts), lineCap: "butt" };
         this.line([path.at(then), path.at(Math.min(then + 1, time))], 0.14, settings);
       }
     }

@@ -66,7 +66,8 @@ class Panel {
       const [number, truth, belief] = this.rows[i].children;
       this.rows[i].className = hazard.kind === "obstacle" ? "obstacle" : "opponent";
       number.textContent = hazard.number;
-      truth.textContent = `${hazard.kind}, ${hazard.path.x[tick] === GONE ? "buried" : `speed ${hazard.speed}`}`;
+      const state = hazard.path.x[tick] === GONE ? ", buried" : hazard.kind === "still" ? "" : `, speed ${hazard.speed}`;
+      truth.textContent = hazard.kind + state;
       belief.textContent = beliefs.has(hazard) ? inWords(beliefs.get(hazard)) : "";
     });
   }
