@@ -45,6 +45,11 @@ def assert_same(loaded, trace):
         np.testing.assert_equal(getattr(loaded, field.name), getattr(trace, field.name), field.name)
 
 
+def test_every_field_of_a_decision_is_stored():
+    assert {*traces._DECISION.names, "route"} == set(sk.Decision._fields)
+    assert traces._BELIEF.names == sk.Belief._fields
+
+
 def test_version_1_still_loads():
     assert_same(sk.load_trace(VERSION_1), by_hand())
 

@@ -36,7 +36,7 @@ def info(path: Path, map_options: MapOptions, as_json: bool) -> None:
     show(Scene(grid, goal=facts["goal"], trails=[[facts["start"]]] if facts["start"] else []))
     size = f"{grid.width * grid.resolution:g} x {grid.height * grid.resolution:g} m"
     click.echo(f"{click.format_filename(path)}: {grid.width} x {grid.height} cells of {grid.resolution:g} m, {size}")
-    click.echo("The bottom-left corner is at ({:g}, {:g}) m, with a yaw of {:g} rad".format(*grid.origin))
+    click.echo("The bottom-left corner is at ({:.10g}, {:.10g}) m, with a yaw of {:g} rad".format(*grid.origin))
     click.echo(", ".join(f"{facts[state]:,} {state}" for state in STATES if facts[state] or state != "partial"))
     if marks := [f"{what} {facts[what]}" for what in ("start", "goal") if facts[what]]:
         click.echo(f"Marked in the file: {' and '.join(marks)}")

@@ -71,6 +71,8 @@ def pack_grid(grid: Grid) -> Arrays:
 
 def unpack_grid(arrays: Arrays, expected: Grid | None = None) -> Grid:
     """The stored grid. Raises, saying how they differ, if it is not the `expected` one."""
+    if not isinstance(expected, Grid | None):
+        raise SkittishError(f"the map to check it against must be a Grid, not {type(expected).__name__}")
     resolution, x, y, yaw, neighbours = arrays["frame"].tolist()
     grid = Grid.from_occupancy(arrays["occupancy"], resolution=resolution, origin=(x, y, yaw), neighbours=neighbours)
     if expected is not None and grid != expected:

@@ -35,9 +35,7 @@ class Layout:
     ) -> None:
         self.source, self.metres = source, metres
         self._radius, self._cell_size = radius, cell_size
-        self.grid = self._fit(
-            source.grid if neighbours == source.grid.neighbours else source.grid.replace(neighbours=neighbours)
-        )
+        self.grid = self._fit(source.grid.replace(neighbours=neighbours))
 
     def start(self, position: Point | None = None) -> Cell:
         """The given start, or else the one that the file marks."""
@@ -58,7 +56,7 @@ class Layout:
         grid, cell = self.source.grid, self._file_cell(position, what)
         if not self.metres:
             return self._place(grid.check_free(cell, what), f"{what} {cell}")
-        what = f"{what} ({position[0]:g}, {position[1]:g}) m"
+        what = f"{what} {_written(*position)} m"
         if blockage := grid.blockage(cell):
             raise SkittishError(f"{what} is {blockage}{self._swap_hint(position)}")
         return self._place(cell, what, position)
@@ -82,9 +80,7 @@ class Layout:
         for position in positions:
             walls[self._file_cell(position, "cell")[::-1]] = True
         if box:
-            (left, right), (top, bottom) = map(
-                sorted, zip(*(self._file_cell(each, "corner") for each in box), strict=True)
-            )
+            (left, top), (right, bottom) = np.sort([self._file_cell(each, "corner") for each in box], axis=0)
             walls[top : bottom + 1, left : right + 1] = True
         if self._radius or self._cell_size:
             after = self._fit(self.source.grid.replace(np.where(walls, OCCUPIED, self.source.grid.occupancy)))
@@ -101,7 +97,7 @@ class Layout:
             return self.source.grid.to_cell(position, what)
         if any(value % 1 for value in position):
             hint = "for metres, use --metres, or `units: metres` in a scenario"
-            raise SkittishError(f"{what} ({position[0]:g}, {position[1]:g}) is not a whole cell; {hint}")
+            raise SkittishError(f"{what} {_written(*position)} is not a whole cell; {hint}")
         return self.source.grid.check_cell(position, what)
 
     def _place(self, file_cell: Cell, what: str, point: Point | None = None) -> Cell:
@@ -121,7 +117,7 @@ class Layout:
         if not len(free):
             return "that leaves no cell free, so try a smaller one"
         point = self.grid.to_world(free[np.square(free - cell).sum(axis=1).argmin()])
-        nearest = f"({point[0]:g}, {point[1]:g}) m" if self.metres else self.source.grid.to_cell(point)
+        nearest = f"{_written(*point)} m" if self.metres else self.source.grid.to_cell(point)
         return f"the nearest place that fits is {nearest}"
 
     def _swap_hint(self, point: Point) -> str:
@@ -129,4 +125,9 @@ class Layout:
             self.source.grid.check_free(self.source.grid.to_cell((point[1], point[0])))
         except SkittishError:
             return ""
-        return f"; ({point[1]:g}, {point[0]:g}) m is free: are x and y swapped?"
+        return f"; {_written(point[1], point[0])} m is free: are x and y swapped?"
+
+
+def _written(x: float, y: float) -> str:
+    """Enough digits for millimetres in UTM coordinates, and too few for rounding noise."""
+    return f"({round(x, 6):.10g}, {round(y, 6):.10g})"

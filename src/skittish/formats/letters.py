@@ -107,7 +107,5 @@ def _marked(rows: Sequence[Line], letters: str, path: Path) -> Cell | None:
     )
     first, second = next(marks, None), next(marks, None)
     if second is not None:
-        warn(
-            path, f"line {rows[second[1]][0]} has a second {letters[0]}; the first, at {first}, is the one that counts"
-        )
+        warn(path, f"line {rows[second[1]][0]} has a second {letters[0]}; using the first, at {first}")
     return first

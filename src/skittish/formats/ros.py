@@ -44,12 +44,12 @@ class _Metadata(Document):
 
 def describes_ros_map(source: Source) -> bool:
     """Whether a YAML file is meant as a ROS map, even a faulty one, rather than as a scenario."""
-    return "map" not in source.keys and not source.keys.isdisjoint(_Metadata.model_fields)
+    return "image" in source.keys if "map" in source.keys else not source.keys.isdisjoint(_Metadata.model_fields)
 
 
 def read_ros_map(path: Path) -> Grid:
     source = Source(path)
-    if "map" in source.keys and "image" not in source.keys:
+    if "map" in source.keys and not describes_ros_map(source):
         raise SkittishError("this is a scenario, not a map; give the file that its `map` names")
     metadata = source.validate(_Metadata)
     x, y, yaw = metadata.origin

@@ -142,7 +142,7 @@ class Grid:
         up = round((north * cos - east * sin) / self.resolution, 9)
         if not (0 <= along < self.width and 0 <= up < self.height):
             size = f"{self.width * self.resolution:g} x {self.height * self.resolution:g} m"
-            corner = f"({self.origin[0]:g}, {self.origin[1]:g})"
+            corner = f"({self.origin[0]:.10g}, {self.origin[1]:.10g})"
             raise SkittishError(f"{what} ({point[0]}, {point[1]}) m is off the map, which spans {size} from {corner}")
         return math.floor(along), self.height - 1 - math.floor(up)
 
