@@ -73,7 +73,7 @@ def forget_pages(atlas: Atlas) -> None:
 
 @inlined
 def ticks_between(atlas: Atlas, cell: int, target: int) -> int:
-    return int(atlas.ticks[_page(atlas, cell, target), np.uintp(cell)])
+    return np.int64(atlas.ticks[_page(atlas, cell, target), np.uintp(cell)])
 
 
 @inlined
@@ -83,7 +83,7 @@ def move_toward(atlas: Atlas, cell: int, target: int) -> int:
     if atlas.moves[page, np.uintp(cell)] == _BLANK:
         x, y = target % atlas.width, target // atlas.width
         atlas.moves[page, cell] = downhill(atlas.exits, atlas.width, atlas.ticks[page], cell, x, y)
-    return int(atlas.moves[page, np.uintp(cell)])
+    return np.int64(atlas.moves[page, np.uintp(cell)])
 
 
 @inlined
@@ -91,7 +91,7 @@ def move_goalward(atlas: Atlas, cell: int) -> int:
     """The first move of a quickest way to the goal."""
     if atlas.goalward[np.uintp(cell)] == _BLANK:
         atlas.goalward[cell] = downhill(atlas.exits, atlas.width, atlas.to_goal, cell, atlas.goal_x, atlas.goal_y)
-    return int(atlas.goalward[np.uintp(cell)])
+    return np.int64(atlas.goalward[np.uintp(cell)])
 
 
 @inlined

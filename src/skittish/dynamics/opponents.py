@@ -16,14 +16,13 @@ MAX_SPEED = 16
 
 
 class Behaviour(NamedTuple):
-    """One tactic while the robot is within `radius` moves and another beyond, with a share `noise` of random moves."""
+    """A tactic, which the opponent drops to chase a robot within `radius` moves."""
 
-    far: Tactic
+    tactic: Tactic
     amount: int = 0
     radius: int = 0
-    noise: float = 0.0
-    near: Tactic = Tactic.CHASE
-    near_amount: int = 0
+    noise: float = 0.0  # the share of its moves that are random
+    slack: float = 0.0  # the share that take any quickest way, rather than the straightest
 
 
 KINDS = {
@@ -43,11 +42,10 @@ OPPONENT = np.dtype(
         ("cell", "i4"),
         ("post", "i4"),  # where Tactic.RETURN goes
         ("noise", "f4"),
+        ("slack", "f4"),
         ("radius", "i4"),
-        ("far", "u1"),
+        ("tactic", "u1"),
         ("amount", "u1"),
-        ("near", "u1"),
-        ("near_amount", "u1"),
         ("heading", "u1"),  # its last move, other than staying
     ],
     align=True,
@@ -63,7 +61,7 @@ def place(opponent: np.void, behaviour: Behaviour, cell: int, speed: float) -> N
 
 @inlined
 def whole_moves(credit: float) -> int:
-    """The moves that a credit pays for. Ten ticks at speed 0.1 pay for one, whatever floating point makes of the sum."""
+    """The moves that a credit pays for. Ten ticks at speed 0.1 pay for one, however their sum is rounded."""
     return int(credit + 1e-9)
 
 
@@ -78,9 +76,9 @@ def earn_moves(opponent: np.void) -> int:
 @inlined
 def make_move(atlas: Atlas, opponent: np.void, robot: int, heading: int, stream: Stream) -> None:
     """Move once, against a robot whose last move was `heading`."""
-    tactic, amount = np.int64(opponent["far"]), np.int64(opponent["amount"])
+    tactic, amount = np.int64(opponent["tactic"]), np.int64(opponent["amount"])
     if opponent["radius"] > 0 and ticks_between(atlas, np.int64(opponent["cell"]), robot) <= opponent["radius"]:
-        tactic, amount = np.int64(opponent["near"]), np.int64(opponent["near_amount"])
+        tactic = Tactic.CHASE.value
     if opponent["noise"] > 0 and uniform(stream) < opponent["noise"]:
         tactic = Tactic.WANDER.value
     move = choose_move(atlas, opponent, tactic, amount, robot, heading, stream)

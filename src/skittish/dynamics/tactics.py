@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from skittish._jit import inlined
-from skittish._random import Stream, below
+from skittish._random import Stream, below, uniform
 from skittish.dynamics.atlas import Atlas, move_goalward, move_toward, ticks_between
 from skittish.world.moves import STAY, allows, follow, offset, shift
 
@@ -44,7 +44,11 @@ def choose_move(
         return move_goalward(atlas, cell) if atlas.to_goal[np.uintp(cell)] > amount else STAY
     if tactic == Tactic.BEELINE:
         return _beeline(exits, cell % atlas.width - robot % atlas.width, cell // atlas.width - robot // atlas.width)
-    return move_toward(atlas, cell, _target(atlas, opponent, tactic, amount, robot, heading))
+    target = _target(atlas, opponent, tactic, amount, robot, heading)
+    move = move_toward(atlas, cell, target)
+    if opponent["slack"] > 0 and move != STAY and uniform(stream) < opponent["slack"]:
+        return _any_move_toward(atlas, cell, target, stream)
+    return move
 
 
 @inlined
@@ -71,6 +75,15 @@ def _any_move(exits: int, stream: Stream) -> int:
     move = below(stream, STAY + 1)
     while not allows(exits, move):
         move = below(stream, STAY + 1)
+    return move
+
+
+@inlined
+def _any_move_toward(atlas: Atlas, cell: int, target: int, stream: Stream) -> int:
+    """A first move of any quickest way, once `move_toward` has found that there is one."""
+    ticks, move = atlas.ticks[atlas.page_of[target]], STAY
+    while ticks[follow(cell, atlas.exits[cell], move, atlas.width)] >= ticks[cell]:
+        move = below(stream, STAY)
     return move
 
 

@@ -39,6 +39,7 @@ class BaseNavigator(ABC):
 
     @property
     def goal(self) -> Cell | None:
+        """Where to go, if anywhere."""
         return self._goal
 
     @goal.setter
@@ -48,7 +49,12 @@ class BaseNavigator(ABC):
             known = self.chart.occupancy[y, x]
             if known > FREE or (known < FREE and self.sight is None):
                 self.grid.replace(self.chart.occupancy).check_free(cell, "goal")
-        self._goal = cell
+        if cell != getattr(self, "_goal", "unset"):
+            self._goal = cell
+            self.goal_changed()
+
+    def goal_changed(self) -> None:  # noqa: B027
+        """Called when the goal is first set, and whenever it changes."""
 
     def observe(self, free: ArrayLike = (), blocked: ArrayLike = ()) -> None:
         """Take in cells seen to be free or blocked, as (n, 2) arrays or lists of (x, y). The newest word stands."""

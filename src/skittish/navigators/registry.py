@@ -61,7 +61,10 @@ def import_object(path: str) -> Callable[..., Any]:
     if source.endswith(".py") and not Path(source).is_file():
         raise SkittishError(f"navigator {path}: there is no file {source}")
     try:
-        found = _run_file(Path(source).resolve()).get(name) if source.endswith(".py") else pkgutil.resolve_name(path)
+        if source.endswith(".py"):
+            found = _run_file(Path(source).resolve(), Path(source).read_bytes()).get(name)
+        else:
+            found = pkgutil.resolve_name(path)
     except (ImportError, AttributeError, ValueError, SyntaxError) as error:
         raise SkittishError(f"navigator {path}: {error}") from error
     if not callable(found):
@@ -70,5 +73,6 @@ def import_object(path: str) -> Callable[..., Any]:
 
 
 @functools.cache
-def _run_file(path: Path) -> dict[str, Any]:
+def _run_file(path: Path, _contents: bytes) -> dict[str, Any]:
+    """The file's globals. It runs again only once its contents have changed."""
     return runpy.run_path(str(path))

@@ -1,0 +1,111 @@
+"""Keeps an eye on the hazards: where they are, what they are like, and how dangerous that makes it."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import kernel
+from skittish._random import Stream
+from skittish.drives.danger import danger
+from skittish.dynamics.atlas import OUT_OF_REACH, Atlas, ticks_between
+from skittish.dynamics.opponents import OPPONENT, Opponents
+from skittish.lookahead.habits import describe
+from skittish.lookahead.stage import Stage
+from skittish.lookahead.tracking import Scene, new_tracks, update_tracks
+from skittish.world.chart import Chart
+from skittish.world.moves import MOVES, STAY, Cell
+from skittish.world.occupancy import FREE
+
+MAX_CAST = 8  # the nearest hazards, which plans are imagined against
+_MAX_THREATS = 32  # the nearest, which the shield allows for
+_ELBOW_ROOM = 3  # moves within which walls count as cornering the robot
+_SNAP = 3  # cells within which a hazard reported inside a wall is taken to be beside it
+_REPORTED = ["seen_x", "seen_y", "likeliest_habit", "longest_stride", "speed", "trust", "unseen", "obstacle", "distance"]
+_HEADINGS = {shift: move for move, shift in enumerate(MOVES)}
+
+
+class Watch:
+    """The tracks of all hazards, brought up to date once a tick.
+
+    Attributes:
+        count: Tracks in use.
+        nearest: The tracks that could get at the robot, nearest first.
+        threats: For each of those, an OPPONENT at the quickest pace that it might keep.
+        doubt: From 0 to 1, how badly the least predictable of those close by has been predicted.
+        danger: From 0 to 1.
+    """
+
+    def __init__(self, stage: Stage, chart: Chart, sight: int | None, learning: bool, stream: Stream) -> None:
+        self._stage, self._chart, self._learning, self._stream = stage, chart, learning, stream
+        self.scene = Scene(0, 0, 0, 0, STAY, min(sight or 0, chart.width + chart.height))
+        self.tracks, self.count = new_tracks(8), 0
+        self._reports = self.tracks.records[_REPORTED]
+        self._order, self._worst = np.empty(_MAX_THREATS + 1, np.int64), np.zeros(_MAX_THREATS, OPPONENT)
+        self.nearest, self.threats = self._order[:0], self._worst[:0]
+        self.doubt = self.danger = 0.0
+
+    def update(self, position: Cell, opponents: list[Cell], obstacles: list[Cell]) -> None:
+        stage, last = self._stage, self.scene
+        heading = _HEADINGS.get((position[0] - last.x, position[1] - last.y), STAY)
+        self.scene = Scene(stage.left, stage.top, *position, heading, last.sight)
+        # Sorted, so that the order in which they are reported changes nothing.
+        rows = sorted([(*self._snap(c), kind) for kind, cells in enumerate((opponents, obstacles)) for c in cells])
+        if self.count + len(rows) > len(self.tracks.records):
+            self.tracks = new_tracks(2 * (self.count + len(rows)), self.tracks)
+            self._reports = self.tracks.records[_REPORTED]
+        sightings = np.array(rows, np.int32).reshape(-1, 3)
+        self.count = update_tracks(
+            stage.atlas, self._chart.occupancy, self.scene, self.tracks, self.count, sightings, self._learning, self._stream
+        )
+        records = self.tracks.records[: self.count]
+        near, self.doubt, room = _rank(stage.atlas, stage.index(position), records, self._order, self._worst)
+        self.nearest, self.threats, self._rows = self._order[:near], self._worst[:near], self._reports[: self.count].tolist()
+        # Contact can come no later than the robot could bring it about, so danger owes nothing to a guess of slowness.
+        contacts: tuple[list[float], list[float]] = [], []
+        for *_, speed, _, _, obstacle, distance in self._rows:
+            contacts[obstacle].append(distance / max(speed, 1))
+        open_ground = (2 * _ELBOW_ROOM + 1) ** 2 if self._chart.neighbours == 8 else 2 * _ELBOW_ROOM * (_ELBOW_ROOM + 1) + 1
+        self.danger = danger(*contacts, cornered=1 - room / open_ground) if near else 0.0
+
+    def beliefs(self) -> Iterator[tuple[Cell, str, float, float, int]]:
+        """For each track: where it was last seen, its habit, its speed, the trust in those, and ticks unseen."""
+        for x, y, habit, stride, speed, trust, unseen, *_ in self._rows:
+            yield (x, y), describe(habit), speed if stride else 0.0, trust, unseen
+
+    def _snap(self, cell: Cell) -> Cell:
+        """A sensor may put a hazard just inside a wall, where it would seem harmless."""
+        (x, y), occupancy = cell, self._chart.occupancy
+        known = occupancy.item(y, x)
+        if known == FREE or (known < FREE and self._chart.hopeful):
+            return cell
+        left, top = max(x - _SNAP, 0), max(y - _SNAP, 0)
+        free = np.argwhere(occupancy[top : y + _SNAP + 1, left : x + _SNAP + 1] == FREE).tolist()
+        robot = self.scene.x, self.scene.y
+        cells = [(left + dx, top + dy) for dy, dx in free if (left + dx, top + dy) != robot]
+        return min(cells, key=lambda other: (math.dist(other, cell), math.dist(other, robot)), default=cell)
+
+
+@kernel
+def _rank(
+    atlas: Atlas, robot: int, records: NDArray[np.void], order: NDArray[np.int64], threats: Opponents
+) -> tuple[int, float, int]:
+    """Fill `order` and `threats`. Returns how many there are, the doubt, and the cells within the robot's elbow room."""
+    near, doubt, room = 0, 0.0, 0
+    for i in range(len(records)):
+        distance, place = records[i]["distance"], near
+        if distance < OUT_OF_REACH:
+            while place > 0 and records[order[place - 1]]["distance"] > distance:
+                order[place], place = order[place - 1], place - 1
+            order[place], near = i, min(near + 1, len(threats))
+            if distance <= 12:
+                doubt = max(doubt, 1 - records[i]["trust"])
+    for place in range(near):
+        track, threat = records[order[place]], threats[place]
+        threat["cell"], threat["speed"], threat["credit"] = track["cell"], track["top_speed"], track["top_credit"]
+    x, y, height = robot % atlas.width, robot // atlas.width, len(atlas.exits) // atlas.width
+    for row in range(max(y - _ELBOW_ROOM, 0), min(y + _ELBOW_ROOM + 1, height if near else 0)):
+        for column in range(max(x - _ELBOW_ROOM, 0), min(x + _ELBOW_ROOM + 1, atlas.width)):
+            room += ticks_between(atlas, row * atlas.width + column, robot) <= _ELBOW_ROOM
+    return near, doubt, room
