@@ -1,13 +1,16 @@
 """What a sweep gains from a second core, what it costs over a plain loop, and how its memory grows."""
 
 import json
-import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import psutil
 
 import skittish as sk
 from benchmarks.timing import duration, print_table, ratio
@@ -19,28 +22,45 @@ TINY = {"scenarios": {"scenario": "lure", "limit": 2}, "navigators": "shortest"}
 def main(games: int = 2000, runs: tuple[int, ...] = (10_000, 100_000)) -> None:
     seeds = games // len(MAPS)
     sweep = {"scenarios": {"map": MAPS, "size": 24, "opponents": 2}, "navigators": "skittish", "seeds": seeds}
-    _command(sweep | {"seeds": 1}, jobs=1)  # compiles
+    _seconds(sweep | {"seeds": 1}, jobs=1)  # compiles
     began = time.perf_counter()
     for kind in MAPS:
         for seed in range(seeds):
             sk.run(sk.deal(kind, seed, size=24, opponents=2), seed=seed)
-    loop, one, two = time.perf_counter() - began, _command(sweep, jobs=1)[0], _command(sweep, jobs=2)[0]
+    loop, one, two = time.perf_counter() - began, _seconds(sweep, jobs=1), _seconds(sweep, jobs=2)
     timed = {"a loop over sk.run": loop, "skittish sweep --jobs 1": one, "skittish sweep --jobs 2": two}
     rows = [(name, duration(seconds), ratio(one, seconds)) for name, seconds in timed.items()]
     print_table(f"{games:,} games of the default navigator", ("How", "Wall clock", "Speed over one job"), rows)
 
-    measured = {count: _command(TINY | {"seeds": count}, jobs=2) for count in runs}
-    rows = [(f"{count:,}", duration(seconds), f"{peak / 2**20:.1f} MiB") for count, (seconds, peak) in measured.items()]
-    print_table("Runs of two ticks, on two jobs", ("Runs", "Wall clock", "Peak memory of any process"), rows)
+    rows = [(f"{count:,}", f"{_peak_memory(TINY | {'seeds': count}) / 2**20:.0f} MiB") for count in runs]
+    print_table("Runs of two ticks, on two jobs", ("Runs", "Peak memory of the command and its workers"), rows)
 
 
-def _command(sweep: dict[str, Any], jobs: int) -> tuple[float, int]:
-    """The seconds and the bytes that the whole command takes."""
+@contextmanager
+def _running(sweep: dict[str, Any], jobs: int) -> Iterator[psutil.Popen]:
     with TemporaryDirectory() as folder:
         (file := Path(folder, "sweep.yaml")).write_text(json.dumps(sweep))
         command = [sys.executable, "-m", "skittish", "sweep", str(file), "--out", f"{folder}/out", "--jobs", str(jobs)]
-        began = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-        if status:
-            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
-        return time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
+            yield process
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, command)
+
+
+def _seconds(sweep: dict[str, Any], jobs: int) -> float:
+    began = time.perf_counter()
+    with _running(sweep, jobs) as process:
+        process.wait()
+        return time.perf_counter() - began
+
+
+def _peak_memory(sweep: dict[str, Any]) -> int:
+    """The sum of each process's own peak, so that growth shows in whichever it happens."""
+    peaks: dict[int, int] = {}
+    with _running(sweep, jobs=2) as process:
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                for each in (process, *process.children(recursive=True)):
+                    peaks[each.pid] = max(peaks.get(each.pid, 0), each.memory_info().rss)
+            time.sleep(0.2)
+    return sum(peaks.values())
