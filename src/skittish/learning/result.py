@@ -105,6 +105,11 @@ class Learned:
                 cell = x + DX[move], y + DY[move]
         return list(walked)
 
+    def _repr_png_(self) -> bytes | None:
+        from skittish.views.notebook import learning_png
+
+        return learning_png(self)
+
     def __repr__(self) -> str:
         outcome = f"arrives in {self.route.ticks} moves" if self.route else "does not arrive"
         return f"<Learned by {self.settings.method} in {self.updates:,} updates: the greedy route {outcome}>"

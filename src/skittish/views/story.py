@@ -23,6 +23,7 @@ DOINGS = {  # any other mode is quoted as it stands
     "patrol": "patrolling",
     "think": "thinking",
     "wait": "waiting",
+    "no-route": "with no known route",
 }
 
 
