@@ -71,6 +71,12 @@ def test_settings_change_a_scenario_and_fit_a_map(tmp_path):
     assert (hall.grid.width, len(hall.opponents)) == (4, 1)
 
 
+def test_a_marked_start_and_goal_are_the_trip(tmp_path):
+    (tmp_path / "hall.txt").write_text("..S.....\n......G.\n")
+    games = plan_of(tmp_path, "scenarios: hall.txt\nnavigators: shortest").games[0]
+    assert {(game.start, game.goal) for game in map(games.scenario, range(5))} == {((2, 0), (6, 1))}
+
+
 def test_a_file_as_people_type_it_is_the_same_sweep(tmp_path):
     clean = "scenarios: [{map: rooms, kinds: guard}]\nnavigators: [{name: safe-region, radius: 2}]\nseeds: 100"
     typed = "\ufeffScenarios:\r\n  Map: Rooms \r\n  Kinds: GUARD\r\n\r\n"

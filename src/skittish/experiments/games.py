@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skittish._random import Purpose, seed_sequence
 from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
-from skittish.errors import SkittishError, check_count, check_number, unknown_name
+from skittish.errors import NoRouteError, SkittishError, check_count, check_number, unknown_name
 from skittish.simulation.scenario import Opponent, OpponentView, Scenario
 from skittish.world.fields import FAR, tick_field
 from skittish.world.generators import generate_map
@@ -33,6 +32,7 @@ def deal(
     opponents: int | Sequence[int] = 1,
     kinds: Kind | Sequence[Kind] = HUNTERS,
     speeds: float | Sequence[float] = 0.75,
+    trip: tuple[Cell, Cell] | None = None,
     **rules: Any,
 ) -> Scenario:
     """A random game. Where an argument lists several values, the seed picks among them.
@@ -42,6 +42,7 @@ def deal(
         opponents: How many start between the robot and its goal.
         kinds: Their kinds, picked for each opponent.
         speeds: Their speeds, picked for each opponent.
+        trip: The start and the goal, if they are not to be dealt.
         rules: Further keywords of `Scenario`, such as `sight` or `limit`.
     """
     sizes = [check_count("size", each, 5, MAX_SIDE) for each in _choices("size", size)]
@@ -54,10 +55,14 @@ def deal(
         grid = generate_map(grid, _pick(rng, sizes), seed=seed)
     elif not isinstance(grid, Grid):
         raise SkittishError(f"deal needs a Grid or a kind of map, not {type(grid).__name__}")
-    goal, to_goal = _goal(grid, rng)
-    start = int(rng.choice(np.flatnonzero((to_goal < FAR) & (to_goal >= _LONG_TRIP * to_goal[to_goal < FAR].max()))))
-    trip, from_start = int(to_goal[start]), tick_field(grid.exits, grid.width, start)
-    between = np.flatnonzero((to_goal > 0) & (to_goal < trip) & (from_start >= _HEAD_START * trip))
+    start, goal = trip or _long_trip(grid, rng)
+    to_goal, from_start = (
+        tick_field(grid.exits, grid.width, grid.index(grid.check_free(cell, what)))
+        for cell, what in ((goal, "goal"), (start, "start"))
+    )
+    if (ticks := int(from_start[to_goal.argmin()])) == FAR:
+        raise NoRouteError(f"cannot deal a game: there is no route from {start} to {goal}")
+    between = np.flatnonzero((to_goal > 0) & (to_goal < ticks) & (from_start >= _HEAD_START * ticks))
     count = _pick(rng, counts)
     if count and not len(between):
         raise SkittishError("cannot deal a game on this map: it has no room for opponents between start and goal")
@@ -65,11 +70,11 @@ def deal(
         Opponent(_pick(rng, sorts), grid.cell_at(cell), _pick(rng, paces))
         for cell in rng.choice(between, count, replace=count > len(between))
     ]
-    return Scenario(grid, grid.cell_at(start), grid.cell_at(goal), hunters, **rules)
+    return Scenario(grid, start, goal, hunters, **rules)
 
 
-def _goal(grid: Grid, rng: np.random.Generator) -> tuple[int, NDArray[np.int32]]:
-    """A cell of the map's largest region, since real maps have sealed pockets, and its tick field."""
+def _long_trip(grid: Grid, rng: np.random.Generator) -> tuple[Cell, Cell]:
+    """A start and a goal in the map's largest region, since real maps have sealed pockets."""
     left, best = grid.exits > 0, (0, 0, np.empty(0, np.int32))
     while np.count_nonzero(left) > best[0]:
         cell = int(rng.choice(np.flatnonzero(left)))
@@ -78,7 +83,9 @@ def _goal(grid: Grid, rng: np.random.Generator) -> tuple[int, NDArray[np.int32]]
         left &= ticks == FAR
     if not best[0]:
         raise SkittishError("cannot deal a game on this map: no two of its free cells are joined")
-    return best[1:]
+    _, goal, ticks = best
+    start = rng.choice(np.flatnonzero((ticks < FAR) & (ticks >= _LONG_TRIP * ticks[ticks < FAR].max())))
+    return grid.cell_at(start), grid.cell_at(goal)
 
 
 def _choices(what: str, values: Any) -> Sequence[Any]:

@@ -139,7 +139,7 @@ class _Reader:
         for given in entry.map or entry.scenario:
             name, base = self._open(given)
             for label, settings in _variants(entry.name or name, axes):
-                yield Games(label, _adjusted(base, label, settings), settings)
+                yield _adjusted(base, label, settings)
 
     def _open(self, given: Any) -> tuple[str, Scenario | MapFile | str]:
         """A name, and a scenario, a map or a kind of map to generate."""
@@ -198,8 +198,8 @@ def _seeds(given: Any) -> Sequence[int]:
     return seeds
 
 
-def _adjusted(base: Scenario | MapFile | str, label: str, settings: dict[str, Any]) -> Scenario | Grid | str:
-    """The base of one variant. Any `settings` that `deal` does not take are used here."""
+def _adjusted(base: Scenario | MapFile | str, label: str, settings: dict[str, Any]) -> Games:
+    """One variant. Any `settings` that `deal` does not take are used here."""
     sort, refused = {
         Scenario: ("a scenario, which sets its own", FITTING + _DEALING),
         MapFile: ("a given map", ("size",)),
@@ -210,12 +210,14 @@ def _adjusted(base: Scenario | MapFile | str, label: str, settings: dict[str, An
     if isinstance(base, MapFile):
         fitting = {key: settings[key] for key in FITTING if key in settings}
         fitting.setdefault("neighbours", base.grid.neighbours)
-        return Layout(base, **fitting).grid
+        layout = Layout(base, **fitting)
+        trip = (layout.start(), goal) if base.start and (goal := layout.goal()) else None
+        return Games(label, layout.grid, settings, trip)
     if isinstance(base, Scenario):
         rules = {key: value for key, value in settings.items() if key != "speeds"}
         opponents = [replace(each, speed=settings.get("speeds", each.speed)) for each in base.opponents]
-        return replace(base, opponents=opponents, name=label, **rules)
-    return base
+        base = replace(base, opponents=opponents, name=label, **rules)
+    return Games(label, base, settings)
 
 
 def _name_and_settings(entry: Any) -> tuple[Any, dict[Any, Any]]:

@@ -30,7 +30,7 @@ def identity(plan: Plan) -> dict[str, Any]:
 def _entry(entry: Games | Player) -> dict[str, Any]:
     digest = hashlib.sha256()
     base = entry.code if isinstance(entry, Navigating) and entry.code else entry.base
-    for part in _parts((base, entry.settings), {}, ""):
+    for part in _parts((base, entry.settings, entry.trip if isinstance(entry, Games) else None), {}, ""):
         digest.update(b"%d:%b" % (len(part), part))
     settings = {key: shown(value) for key, value in entry.settings.items()}
     return {"label": entry.label, "settings": settings, "digest": digest.hexdigest()[:32]}

@@ -16,6 +16,7 @@ from skittish.simulation.runner import run
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.trace import Trace
 from skittish.world.grid import Grid
+from skittish.world.moves import Cell
 
 FITTING = ("radius", "cell_size", "neighbours")  # the settings that make a Grid of a map file
 
@@ -31,11 +32,13 @@ class Games:
     label: str
     base: Scenario | Grid | str
     settings: Mapping[str, Any]
+    trip: tuple[Cell, Cell] | None = None  # if the map's file marks one
 
     def scenario(self, seed: int) -> Scenario:
         if isinstance(self.base, Scenario):
             return self.base
-        return deal(self.base, seed, name=self.label, **{k: v for k, v in self.settings.items() if k not in FITTING})
+        settings = {key: value for key, value in self.settings.items() if key not in FITTING}
+        return deal(self.base, seed, trip=self.trip, name=self.label, **settings)
 
 
 @dataclass(frozen=True)
