@@ -80,7 +80,7 @@ def test_it_shows_the_map_and_the_decision_of_a_tick(page, watch, play):
     assert cells_in(style.WALL, colours) == {(x, 4) for x in range(4, 16)} | {(0, 7)}
     expect(page.locator(".status")).to_have_text("race")
     expect(page.locator(".gauge b")).to_have_text(["35%", "10%", "75%"])
-    expect(page.locator(".belief")).to_have_text("taken for: lurker, speed 0.25, trust 50%")
+    expect(page.locator(".belief")).to_have_text("believed: lurker, speed 0.25 (trust 50%)")
     page.get_by_label("Plan", exact=True).uncheck()
     assert not cells_in(style.PLAN, board(page))
 

@@ -29,9 +29,8 @@ def write_gif(traces: Sequence[Trace], path: Path, stamp: str) -> None:
     last, size = max(trace.ticks for trace in traces), 720 if len(traces) == 1 else 480
     ticks = [*range(0, last, max(math.ceil(last / MOST_FRAMES), 1)), last]
     # One palette for all frames keeps them from flickering, and lets each be stored as its change from the last.
-    palette = _in_a_row(list(_pictures(traces, sorted({0, last // 2, last}), size))).quantize(
-        64, Image.Quantize.MAXCOVERAGE
-    )
+    samples = _in_a_row(list(_pictures(traces, sorted({0, last // 2, last}), size)))
+    palette = samples.quantize(128, Image.Quantize.FASTOCTREE)
     frames = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in _pictures(traces, ticks, size))
     timing = [FRAME_MS] * (len(ticks) - 1) + [PAUSE_MS]
     next(frames).save(path, "GIF", save_all=True, append_images=frames, duration=timing, loop=0, comment=stamp)

@@ -25,6 +25,7 @@ DOINGS = {  # any other mode is quoted as it stands
     "wait": "waiting",
     "no-route": "with no known route",
 }
+MOST_MODES = 8
 
 
 def setting(trace: Trace) -> str:
@@ -87,7 +88,7 @@ def _conduct(trace: Trace) -> str | None:
     in_order = len(spells) <= 4
     parts = [
         f"{_count(ticks, 'tick')} {DOINGS.get(mode, f'in mode {mode!r}')}"
-        for mode, ticks in (spells if in_order else Counter(modes).most_common(5))
+        for mode, ticks in (spells if in_order else list(Counter(modes).items())[:MOST_MODES])
     ]
     return f"It spent {', then '.join(parts) if in_order else _listed(parts)}."
 

@@ -12,7 +12,7 @@ function modeColour(mode, replay, theme) {
 }
 
 function inWords({ behaviour, speed, trust, unseen }) {
-  const words = `taken for: ${behaviour}, speed ${speed}, trust ${percent(trust)}`;
+  const words = `believed: ${behaviour}, speed ${speed} (trust ${percent(trust)})`;
   return unseen ? `${words}; unseen for ${unseen}` : words;
 }
 
