@@ -88,9 +88,7 @@ class LearnedEnv:
         return self._actions.element(int(self.policy[self._observations.number(observation)]))
 
     def __repr__(self) -> str:
-        return (
-            f"<Learned by {self.settings.method} in {self.visits.sum():,} steps of {len(self.curve.steps):,} episodes>"
-        )
+        return f"<Learned by {self.settings.method} in {self.visits.sum():,} steps>"
 
 
 def learn_env(
@@ -158,11 +156,8 @@ def learn_env(
 
 def _learner(states: int, actions: int, settings: Settings, steps: int, rng: np.random.Generator, own: bool) -> Learner:
     if states * actions > MAX_PAIRS or actions > MAX_ACTIONS:
-        size, limit = (
-            f"{states:,} observations by {actions:,} actions",
-            f"{MAX_PAIRS:,} pairs or {MAX_ACTIONS:,} actions",
-        )
-        raise SkittishError(f"a table of {size} is over the limit of {limit}")
+        limit = f"{MAX_PAIRS:,} pairs or {MAX_ACTIONS:,} actions"
+        raise SkittishError(f"a table of {states:,} observations by {actions:,} actions is over the limit of {limit}")
     if settings.method == "boredom":
         return Boredom.blank(Model.blank(states, actions, steps), settings.gamma, rng, own)
     return Table.blank(states, actions, settings)

@@ -5,8 +5,8 @@ An action's *interest* starts at 1 and fades with each try. Its worth to the lea
     interest * hope + (1 - interest) * what the model expects of it
 
 where *hope* is what it would be worth if it went where it is aimed, and if any state not yet seen paid the best reward
-met so far. So the intrinsic reward never outweighs the real one. It leaves no trace in the final policy, which is value
-iteration on the model's real rewards alone.
+met so far; it counts only where it is above what is expected. So the intrinsic reward never outweighs the real one. It
+leaves no trace in the final policy, which is value iteration on the model's real rewards alone.
 """
 
 from collections.abc import Callable
@@ -137,7 +137,7 @@ def _best(learner: Boredom, state: int) -> tuple[int, float]:
         if learner.model.pairs[row, np.uintp(action)]["weight"]:
             interest *= wary
             onward, loop = expect(learner.model, learner.values, learner.gamma, state, action)
-            worth = (interest * hope + (1 - interest) * onward) / (1 - (1 - interest) * loop)
+            worth = max(onward / (1 - loop), (interest * hope + (1 - interest) * onward) / (1 - (1 - interest) * loop))
         else:
             worth = interest * hope
         if worth > most:

@@ -86,7 +86,7 @@ class Run(NamedTuple):
 def play(learner: Learner, world: World, run: Run, epsilon: float, fall: float, budget: int) -> int:
     """Take up to `budget` turns, each a step or the beginning of an episode. Returns how many episodes are over.
 
-    Episode k explores with a chance of `epsilon - k * fall`. One that is cut short still bootstraps from its last state.
+    Episode k explores with a chance of `epsilon - k * fall`. One that is cut short still bootstraps.
     """
     cursor, curve, counter = run.cursor[0], run.curve, run.stream[0]
     episode, state, action = cursor["episode"], cursor["state"], cursor["action"]
@@ -120,7 +120,6 @@ def play_turn(
     _, state, action = run.cursor[0].item()
     if intrinsic and isinstance(learner, Boredom) and action != BETWEEN:
         tries = int(learner.model.pairs["weight"][state, action]) + 1
-        learner.boredom[state, action] = 1 - check_number(
-            "intrinsic reward", intrinsic(name(state), action, tries), 0, 1
-        )
+        interest = check_number("an intrinsic reward", intrinsic(name(state), action, tries), 0, 1)
+        learner.boredom[state, action] = 1 - interest
     return play(learner, world, run, epsilon, 0.0, 1)

@@ -84,9 +84,7 @@ class Learned:
         if tick_field(grid.exits, grid.width, grid.index(self.goal))[grid.index(self.start)] == FAR:
             return f"walls or unmapped space lie between {self.start} and {self.goal}"
         if self.settings.method == "value-iteration":
-            return (
-                f"with these rewards and this gamma, the best policy goes no farther than {self.walk(self.start)[-1]}"
-            )
+            return f"with these settings, the best policy gets no farther than {self.walk(self.start)[-1]}"
         arrivals = f"{self.curve.arrived.sum():,} of {len(self.curve.arrived):,} episodes reached the goal"
         return f"it gets no farther than {self.walk(self.start)[-1]}, and {arrivals}"
 

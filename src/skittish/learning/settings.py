@@ -72,6 +72,8 @@ def suit_map(grid: Grid, start: Cell, goal: Cell, method: str, given: dict[str, 
     defaults |= {"alpha": 1.0 if method == "q-learning" and not given.get("slip") else 0.1, "epsilon": 0.5}
     if method in ("sarsa-chaos", "sarsa-chaos-mix", "sarsa-count"):  # what each step costs must not outweigh the goal
         defaults |= {"gamma": 0.9, "epsilon": 0.1, "goal_reward": 100.0}
+    if all(value is None for value in given.values()):  # the paper's 30 Gaussians suit only a map as small as its own
+        defaults["centres"] = min(grid.width, 32), min(grid.height, 32)
     settings = check_settings(method, given, defaults)
     if given.get("episodes") is None and "episodes" in METHODS[method]:
         ticks = int(tick_field(grid.exits, grid.width, grid.index(goal))[grid.index(start)])

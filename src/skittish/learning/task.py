@@ -1,6 +1,6 @@
 """Getting from a start to a goal on a map, as a world to learn in."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,9 +9,9 @@ from skittish._jit import inlined, kernel
 from skittish._random import fraction, scramble
 from skittish.errors import SkittishError
 from skittish.learning.model import Model, record
-from skittish.learning.settings import MAX_REWARD
+from skittish.learning.settings import MAX_REWARD, Settings
 from skittish.world.grid import Grid
-from skittish.world.moves import MOVES, Exits, find_exits, follow
+from skittish.world.moves import MOVES, Cell, Exits, allows, find_exits, follow
 
 Rewards = NDArray[np.float64]  # [cells, moves]; or [1, moves] if all cells pay alike
 
@@ -37,7 +37,7 @@ def aims(grid: Grid) -> NDArray[np.uint32]:
     return aimed
 
 
-def reward_table(grid: Grid, rewards: ArrayLike | None) -> Rewards:
+def _reward_table(grid: Grid, rewards: ArrayLike | None) -> Rewards:
     """The caller's rewards, for aiming at each cell or for each move from each cell, as a checked table."""
     shape, moves = (grid.height, grid.width), move_count(grid)
     if rewards is None:
@@ -57,13 +57,19 @@ class Task(NamedTuple):
     """Only the goal ends an episode. An illegal move is paid for, and leaves the robot where it was."""
 
     exits: Exits
-    width: int
+    offsets: NDArray[np.int64]  # [moves]: what each adds to a flat index
     start: int
     goal: int
     rewards: Rewards
     goal_reward: float  # added on entering the goal
     slip: float  # the chance that a move veers
     max_steps: int
+
+    @classmethod
+    def on(cls, grid: Grid, start: Cell, goal: Cell, settings: Settings, rewards: ArrayLike | None) -> Self:
+        offsets = np.array([dy * grid.width + dx for dx, dy in MOVES[: move_count(grid)]])
+        trip = grid.index(start), grid.index(goal), _reward_table(grid, rewards)
+        return cls(grid.exits, offsets, *trip, settings.goal_reward, settings.slip, settings.max_steps)
 
     def reset(self) -> int:
         return self.start
@@ -74,7 +80,7 @@ class Task(NamedTuple):
 
     def blank_model(self) -> Model:
         """With room for each move's three ways to go, and for where it is aimed."""
-        moves = self.rewards.shape[1]
+        moves = len(self.offsets)
         cells = np.count_nonzero(self.exits) + 1
         return Model.blank(len(self.exits), moves, cells * moves * (4 if self.slip else 2))
 
@@ -111,13 +117,13 @@ def _slip(task: Task, move: int, bits: np.uint64) -> int:
 
 @inlined
 def _veer(task: Task, move: int, side: int) -> int:
-    return int(_VEERS[int(task.rewards.shape[1] > 4), move, side])
+    return int(_VEERS[int(len(task.offsets) > 4), move, side])
 
 
 @inlined
 def _move(task: Task, cell: int, move: int) -> tuple[int, float]:
     move = np.uintp(move)
-    reached = follow(cell, task.exits[np.uintp(cell)], move, task.width)
+    reached = cell + (task.offsets[move] & -allows(task.exits[np.uintp(cell)], move))
     reward = task.rewards[np.uintp(cell if len(task.rewards) > 1 else 0), move]
     return reached, reward + task.goal_reward if reached == task.goal else reward
 
@@ -132,7 +138,7 @@ def _fill_aims(exits: Exits, width: int, aimed: NDArray[np.uint32]) -> None:
 @kernel
 def _fill_model(task: Task, model: Model) -> None:
     for cell in range(len(task.exits)):
-        for move in range(task.rewards.shape[1] if task.exits[cell] and cell != task.goal else 0):
+        for move in range(len(task.offsets) if task.exits[cell] and cell != task.goal else 0):
             ways = (move, 1 - task.slip), (_veer(task, move, 0), task.slip / 2), (_veer(task, move, 1), task.slip / 2)
             for made, chance in ways:
                 if chance:

@@ -22,7 +22,7 @@ from skittish.learning.planning import value_iteration
 from skittish.learning.result import Curve, Learned
 from skittish.learning.settings import suit_map
 from skittish.learning.table import Table
-from skittish.learning.task import CountedTask, Task, aims, reward_table
+from skittish.learning.task import CountedTask, Task, aims
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 
@@ -74,7 +74,8 @@ def learn(
         rewards: Further rewards: [y, x] for aiming at each cell, or [y, x, move] for each move from each cell.
         intrinsic: For `boredom`: your own `intrinsic(cell, move, tries)`, from 0 (dull) to 1, in place of ours.
         trace_decay: For `sarsa-rbf`: lambda.
-        centres: For `sarsa-rbf`: how many Gaussians there are across and down.
+        centres: For `sarsa-rbf`: how many Gaussians there are across and down. By default they are the paper's (6, 5);
+            but if every setting is left out, there is one for each cell, up to (32, 32).
         bored: For `sarsa-chaos`: the paper's random draw. Above 0.5 the whole table is filled, and otherwise half.
         progress: Called now and then with the episodes done, and how many there are.
 
@@ -82,8 +83,9 @@ def learn(
         SkittishError: If a setting is out of range, or the values diverge.
     """
     given = {"episodes": episodes, "alpha": alpha, "gamma": gamma, "epsilon": epsilon, "max_steps": max_steps}
-    given |= {"slip": slip, "goal_reward": goal_reward, "trace_decay": trace_decay, "bored": bored}
-    lesson = _Lesson(grid, start, goal, method, rewards=rewards, intrinsic=intrinsic, centres=centres, **given)
+    given |= {"slip": slip, "goal_reward": goal_reward, "trace_decay": trace_decay, "centres": centres}
+    given |= {"bored": bored}
+    lesson = _Lesson(grid, start, goal, method, rewards=rewards, intrinsic=intrinsic, **given)
     result = lesson.learn(check_count("seed", seed), progress)
     if all(value is None for value in given.values()) and result.route is None:
         warnings.warn(f"the greedy route does not arrive: {result.trouble}", SkittishWarning, stacklevel=2)
@@ -160,11 +162,9 @@ class _Lesson:
         if (cells := grid.width * grid.height) > MAX_CELLS:
             raise SkittishError(f"{cells:,} cells are over the learners' limit of {MAX_CELLS:,}; coarsen the map")
         self.grid, self.start, self.goal = grid, grid.check_free(start, "start"), grid.check_free(goal, "goal")
-        self.settings = settings = suit_map(grid, self.start, self.goal, method, given)
+        self.settings = suit_map(grid, self.start, self.goal, method, given)
         self.intrinsic = check_intrinsic(intrinsic, method)
-        ends = grid.index(self.start), grid.index(self.goal)
-        table = reward_table(grid, rewards)
-        self.task = Task(grid.exits, grid.width, *ends, table, settings.goal_reward, settings.slip, settings.max_steps)
+        self.task = Task.on(grid, self.start, self.goal, self.settings, rewards)
 
     def learn(self, seed: int, progress: Progress | None) -> Learned:
         task, settings = self.task, self.settings
@@ -180,7 +180,7 @@ class _Lesson:
         return dataclasses.replace(second, visits=first.visits + second.visits, curve=curve)
 
     def _train_bored(self, bored: float, seed: int, progress: Progress | None) -> Learned:
-        rewards = chaotic_rewards(len(self.task.exits), self.task.rewards.shape[1], bored)
+        rewards = chaotic_rewards(len(self.task.exits), len(self.task.offsets), bored)
         result = self._train(self.task._replace(rewards=rewards), seed, progress)
         return dataclasses.replace(result, settings=dataclasses.replace(self.settings, bored=bored))
 
@@ -208,7 +208,7 @@ class _Lesson:
         return Learned(grid, self.start, self.goal, settings, seed, q, visits, run.curve)
 
     def _learner(self, seed: int) -> Learner:
-        grid, settings, moves = self.grid, self.settings, self.task.rewards.shape[1]
+        grid, settings, moves = self.grid, self.settings, len(self.task.offsets)
         if settings.method == "sarsa-rbf":
             return Network.blank(grid.width, grid.height, moves, settings)
         if settings.method != "boredom":

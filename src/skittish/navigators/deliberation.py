@@ -21,7 +21,7 @@ from skittish.world.routes import Route, shortest_route
 
 REWARDS: dict[str, Callable[[Grid, Cell, Sequence[Cell]], Field]] = {
     "danger": danger_rewards,
-    "fitted": lambda *scene: approximate(danger_rewards(*scene)),
+    "fitted": lambda *scene: np.minimum(approximate(danger_rewards(*scene)), 0),  # a ripple above 0 would pay for ever
     "potential": potential_rewards,
 }
 MEASURES = ("nearest", "paper")
