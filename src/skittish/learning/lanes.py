@@ -1,7 +1,8 @@
-"""A dot product in vector registers.
+"""Arithmetic on 32 floats at once, in LLVM's portable vector operations.
 
 The compiler will not reorder a sum, and if allowed to would pick an order for each machine. Rounding changes a
-learner's whole trajectory, so the order is spelt out here, in LLVM's portable vector operations.
+learner's whole trajectory, so the order is spelt out here. These work only in kernels, and on contiguous arrays of
+float64, at flat offsets.
 """
 
 from typing import Any
@@ -12,25 +13,58 @@ from numba.extending import intrinsic
 
 LANES = 32
 
+_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 
-@intrinsic  # type: ignore[untyped-decorator]
+
+@intrinsic
 def dot(_: Any, left: Any, left_at: Any, right: Any, right_at: Any) -> Any:
-    """`dot(left, left_at, right, right_at)`: over `LANES` floats of two contiguous arrays, from those flat offsets."""
+    """`dot(left, left_at, right, right_at)`: the sum of their products, taken by halves."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        def load(which: int) -> Any:
-            array = context.make_array(signature.args[which])(context, builder, arguments[which])
-            vector = ir.VectorType(ir.DoubleType(), LANES)
-            address = builder.bitcast(builder.gep(array.data, [arguments[which + 1]]), vector.as_pointer())
-            return builder.load(address, align=8, typ=vector)
-
-        def part(vector: Any, lanes: range) -> Any:
-            chosen = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), list(lanes))
-            return builder.shuffle_vector(vector, vector, chosen)
-
-        terms = builder.fmul(load(0), load(2))
+        left, right = _addresses(context, builder, signature, arguments)
+        terms = builder.fmul(_load(builder, left), _load(builder, right))
         while half := terms.type.count // 2:
-            terms = builder.fadd(part(terms, range(half)), part(terms, range(half, 2 * half)))
+            terms = builder.fadd(_select(builder, terms, range(half)), _select(builder, terms, range(half, 2 * half)))
         return builder.extract_element(terms, ir.IntType(32)(0))
 
     return types.float64(left, types.intp, right, types.intp), generate
+
+
+@intrinsic
+def multiply(_: Any, out: Any, out_at: Any, left: Any, left_at: Any, right: Any, right_at: Any) -> Any:
+    """`multiply(out, out_at, left, left_at, right, right_at)`: out = left * right."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        out, left, right = _addresses(context, builder, signature, arguments)
+        builder.store(builder.fmul(_load(builder, left), _load(builder, right)), out, align=8)
+
+    return types.none(out, types.intp, left, types.intp, right, types.intp), generate
+
+
+@intrinsic
+def add_scaled(_: Any, out: Any, out_at: Any, source: Any, source_at: Any, scale: Any) -> Any:
+    """`add_scaled(out, out_at, source, source_at, scale)`: out += scale * source."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        out, source = _addresses(context, builder, signature, arguments)
+        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[-1], ir.IntType(32)(0))
+        scaled = builder.fmul(_select(builder, first, [0] * LANES), _load(builder, source))
+        builder.store(builder.fadd(_load(builder, out), scaled), out, align=8)
+
+    return types.none(out, types.intp, source, types.intp, types.float64), generate
+
+
+def _addresses(context: Any, builder: Any, signature: Any, arguments: Any) -> list[Any]:
+    """Where each (array, offset) pair of arguments points."""
+    return [
+        builder.bitcast(builder.gep(context.make_array(kind)(context, builder, array).data, [at]), _VECTOR.as_pointer())
+        for kind, array, at in zip(signature.args[::2], arguments[::2], arguments[1::2], strict=False)
+    ]
+
+
+def _load(builder: Any, address: Any) -> Any:
+    return builder.load(address, align=8)
+
+
+def _select(builder: Any, vector: Any, lanes: range | list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), len(lanes))(list(lanes)))

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined
 from skittish._random import epsilon_greedy, pick
-from skittish.learning.lanes import LANES, dot
+from skittish.learning.lanes import LANES, add_scaled, dot, multiply
 from skittish.learning.settings import Settings
 
 Floats = NDArray[np.float64]
@@ -75,13 +75,13 @@ class Network(NamedTuple):
         """e += phi(s); theta += alpha (r + gamma Q(s', a') - Q(s, a)) e; e *= gamma lambda: eqs 2-3."""
         size, fading = len(self.features), self.fading[0]
         expected = _value(self, action)
-        for i in range(size):
-            self.traces[np.uintp(action * size + i)] += self.features[i] * (1 / fading)
+        for block in range(0, size, LANES):
+            add_scaled(self.traces, action * size + block, self.features, block, 1 / fading)
         following = _choose(self, reached, epsilon, bits)
         error = reward + (0.0 if ended else self.gamma * self.q[np.uintp(following)]) - expected
         step = self.alpha * fading * error
-        for i in range(len(self.weights)):
-            self.weights[i] += step * self.traces[i]
+        for block in range(0, len(self.weights), LANES):
+            add_scaled(self.weights, block, self.traces, block, step)
         self.fading[0] = fading = fading * self.decay
         if fading < _FAINT:
             for i in range(len(self.traces)):
@@ -118,17 +118,25 @@ def _value(network: Network, action: int) -> float:
 @inlined
 def _choose(network: Network, state: int, epsilon: float, bits: np.uint64) -> int:
     """Look at a state, and choose epsilon-greedily with ties broken at random."""
-    y, x = divmod(np.uint32(state), np.uint32(len(network.across)))
-    for i in range(len(network.features)):
-        network.features[i] = network.across[x, i] * network.down[y, i]
-    actions, best = len(network.q), -np.inf
+    width, size = network.across.shape
+    y, x = divmod(np.uint32(state), np.uint32(width))
+    for block in range(0, size, LANES):
+        multiply(network.features, block, network.across, x * size + block, network.down, y * size + block)
+    actions, best, greedy, tied = len(network.q), -np.inf, 0, False
     for action in range(actions):
         network.q[action] = value = _value(network, action)
+        tied |= value == best
+        greedy += (action - greedy) & -int(value > best)
         best = max(best, value)
-    leaders = count = 0  # four bits for each
-    for action in range(actions):
-        leads = network.q[action] == best
-        leaders |= (action * leads) << 4 * count
-        count += leads
-    greedy = leaders >> 4 * pick(bits, count) & 15
+    if tied:
+        greedy = _any_best(network.q, best, bits)
     return epsilon_greedy(bits, epsilon, actions, greedy)
+
+
+@inlined
+def _any_best(q: Floats, best: float, bits: np.uint64) -> int:
+    leaders = count = 0  # four bits for each
+    for action in range(len(q)):
+        leaders |= (action * (q[action] == best)) << 4 * count
+        count += q[action] == best
+    return int(leaders >> 4 * pick(bits, count) & 15)

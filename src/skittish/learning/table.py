@@ -20,18 +20,19 @@ class Table(NamedTuple):
     """
 
     q: NDArray[np.float64]  # [states, actions]
-    leaders: NDArray[np.uint16]  # [states, 1 + actions]: how many actions share the best value, and then which
     podium: NDArray[np.float64]  # [states, 2]: the best value, and a bound on all others that is infinite in a tie
+    leader: NDArray[np.int32]  # [states]: the best action; or, if several are, minus how many
+    tied: NDArray[np.uint16]  # [states, actions]: the best actions, unless all are
     alpha: float
     gamma: float
     on_policy: bool
 
     @classmethod
     def blank(cls, states: int, actions: int, settings: Settings) -> Self:
-        leaders, podium = np.empty((states, 1 + actions), np.uint16), np.empty((states, 2))
-        leaders[:], podium[:] = (actions, *range(actions)), (0, np.inf)
-        on_policy = settings.method != "q-learning"
-        return cls(np.zeros((states, actions)), leaders, podium, settings.alpha, settings.gamma, on_policy)
+        q, tied = np.zeros((states, actions)), np.zeros((states, actions), np.uint16)
+        podium, leader = np.zeros((states, 2)), np.full(states, -actions, np.int32)
+        podium[:, 1] = np.inf
+        return cls(q, podium, leader, tied, settings.alpha, settings.gamma, settings.method != "q-learning")
 
     def begin(self, state: int, epsilon: float, bits: np.uint64) -> int:
         return _choose(self, state, epsilon, bits)
@@ -62,9 +63,13 @@ class Table(NamedTuple):
 @inlined
 def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
     """Epsilon-greedy, with ties broken at random."""
-    row = np.uintp(state)
-    greedy = np.int64(table.leaders[row, np.uintp(1 + pick(bits, table.leaders[row, 0]))])
-    return epsilon_greedy(bits, epsilon, table.q.shape[1], greedy)
+    row, actions = np.uintp(state), table.q.shape[1]
+    greedy = int(np.int64(table.leader[row]))
+    if greedy < 0:
+        if -greedy == actions:
+            return pick(bits, actions)
+        greedy = int(np.int64(table.tied[row, np.uintp(pick(bits, -greedy))]))
+    return epsilon_greedy(bits, epsilon, actions, greedy)
 
 
 @inlined
@@ -72,10 +77,12 @@ def _update(table: Table, state: int, action: int, target: float) -> None:
     row, column = np.uintp(state), np.uintp(action)
     old, best, rival = table.q[row, column], table.podium[row, 0], table.podium[row, 1]
     table.q[row, column] = new = old + table.alpha * (target - old)
+    if new == old:
+        return
     leads = old == best
     best, rival = (new if leads else best), (rival if leads else max(rival, new))
     table.podium[row, 0], table.podium[row, 1] = best, rival
-    if (best <= rival) & (new != old):
+    if best <= rival:
         _rank(table, row)
 
 
@@ -88,7 +95,7 @@ def _rank(table: Table, row: np.uintp) -> None:
         best, rival = max(best, value), max(rival, min(best, value))
     count = 0
     for action in range(table.q.shape[1]):
-        table.leaders[row, np.uintp(1 + count)] = action
+        table.tied[row, np.uintp(count)] = action
         count += table.q[row, action] == best
-    table.leaders[row, 0] = count
+    table.leader[row] = np.int64(table.tied[row, 0]) if count == 1 else -count
     table.podium[row, 0], table.podium[row, 1] = best, rival if count == 1 else np.inf
