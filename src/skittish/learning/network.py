@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined
-from skittish._random import epsilon_greedy, pick
+from skittish._random import fraction, pick
 from skittish.learning.lanes import LANES, add_scaled, dot, multiply
 from skittish.learning.settings import Settings
 
@@ -80,8 +80,9 @@ class Network(NamedTuple):
         following = _choose(self, reached, epsilon, bits)
         error = reward + (0.0 if ended else self.gamma * self.q[np.uintp(following)]) - expected
         step = self.alpha * fading * error
-        for block in range(0, len(self.weights), LANES):
-            add_scaled(self.weights, block, self.traces, block, step)
+        if step:
+            for block in range(0, len(self.weights), LANES):
+                add_scaled(self.weights, block, self.traces, block, step)
         self.fading[0] = fading = fading * self.decay
         if fading < _FAINT:
             for i in range(len(self.traces)):
@@ -122,15 +123,19 @@ def _choose(network: Network, state: int, epsilon: float, bits: np.uint64) -> in
     y, x = divmod(np.uint32(state), np.uint32(width))
     for block in range(0, size, LANES):
         multiply(network.features, block, network.across, x * size + block, network.down, y * size + block)
-    actions, best, greedy, tied = len(network.q), -np.inf, 0, False
+    actions = len(network.q)
+    if fraction(bits) < epsilon:
+        greedy = pick(bits, actions)
+        network.q[np.uintp(greedy)] = _value(network, greedy)
+        return greedy
+    best, runner_up, worst, greedy = -np.inf, -np.inf, np.inf, 0
     for action in range(actions):
         network.q[action] = value = _value(network, action)
-        tied |= value == best
-        greedy += (action - greedy) & -int(value > best)
-        best = max(best, value)
-    if tied:
-        greedy = _any_best(network.q, best, bits)
-    return epsilon_greedy(bits, epsilon, actions, greedy)
+        greedy = action if value > best else greedy
+        best, runner_up, worst = max(best, value), max(runner_up, min(best, value)), min(worst, value)
+    if best > runner_up:
+        return greedy
+    return pick(bits, actions) if best == worst else _any_best(network.q, best, bits)
 
 
 @inlined
