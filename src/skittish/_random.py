@@ -51,12 +51,6 @@ def pick(bits: np.uint64, count: int) -> int:
 
 
 @inlined
-def epsilon_greedy(bits: np.uint64, epsilon: float, actions: int, greedy: int) -> int:
-    """With a chance of `epsilon` any action, and otherwise `greedy`. It has no branch, as none could be predicted."""
-    return greedy + ((pick(bits, actions) - greedy) & -int(fraction(bits) < epsilon))
-
-
-@inlined
 def uniform(stream: Stream) -> float:
     """A draw from [0, 1)."""
     stream[0] += GOLDEN

@@ -50,7 +50,7 @@ class Network(NamedTuple):
     across: Floats  # [width, features]
     down: Floats  # [height, features]
     features: Floats  # [features]: phi of the state last looked at
-    q: Floats  # [actions]: the values of that state
+    q: Floats  # [actions]: its values; after a random choice, only that of the action chosen
     alpha: float
     gamma: float
     decay: float  # gamma * lambda
@@ -140,7 +140,8 @@ def _choose(network: Network, state: int, epsilon: float, bits: np.uint64) -> in
 
 @inlined
 def _any_best(q: Floats, best: float, bits: np.uint64) -> int:
-    leaders = count = 0  # four bits for each
+    """One of the actions that tie, at random."""
+    leaders = count = 0  # four bits for each of at most nine
     for action in range(len(q)):
         leaders |= (action * (q[action] == best)) << 4 * count
         count += q[action] == best

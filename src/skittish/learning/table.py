@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined
-from skittish._random import epsilon_greedy, pick
+from skittish._random import fraction, pick
 from skittish.learning.settings import Settings
 
 MAX_ACTIONS = 2**16 - 1
@@ -69,7 +69,7 @@ def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
         if -greedy == actions:
             return pick(bits, actions)
         greedy = int(np.int64(table.tied[row, np.uintp(pick(bits, -greedy))]))
-    return epsilon_greedy(bits, epsilon, actions, greedy)
+    return greedy + ((pick(bits, actions) - greedy) & -int(fraction(bits) < epsilon))  # no branch could be predicted
 
 
 @inlined
