@@ -1,8 +1,8 @@
 """Boredom: places grow dull as they are seen, and interesting again with time."""
 
 import functools
+import itertools
 from collections.abc import Iterator
-from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,19 +12,19 @@ from skittish.drives.chua import chua
 from skittish.errors import unknown_name
 from skittish.world.chart import Indices
 
-Whim = NDArray[np.float64]  # [8, 8]: how much the robot fancies each district of a pattern that tiles the map
-
 NEVER = 0  # in place of the time at which a cell was last seen
 PATROLS = ("steady", "random", "chua")
-NO_WHIM: Whim = np.ones((8, 8))
 
-_RENEWED = 0.5  # the share of the map that each round of a patrol covers
-_CAPRICE = 3.0  # a whim multiplies or divides interest by up to this
-_CHUA_SAMPLES, _CHUA_STRIDE = 2**17 - 1, 25
+_LEAST_SHARE, _MOST_SHARE = 0.02, 0.6  # of the map, that one round of a patrol takes in
+_PATROL_STREAM = 100  # keeps its draws apart from the rest of a navigator's
+_CHUA_SAMPLES, _CHUA_STRIDE = 2**16 - 1, 25
 
 
 class Boredom:
     """When each cell was last seen, and how long ago that must be for it to be worth another look.
+
+    A patrol goes in rounds, each of which takes in the cells unseen for longest. A `steady` one takes few at a time,
+    and so settles into a habit. The others let a signal set the size of each round, which keeps changing the route.
 
     Attributes:
         last_seen: A time for each flat index.
@@ -33,9 +33,10 @@ class Boredom:
         discovered: The last time at which an interesting cell was seen.
     """
 
-    def __init__(self, cells: int) -> None:
+    def __init__(self, cells: int, patrol: str, seed: int) -> None:
         self.last_seen = np.zeros(cells, np.int32)
         self.now, self.stale, self.discovered = NEVER + 1, NEVER, NEVER
+        self._whims = _signal(patrol, seed)
 
     def dull(self, cells: Indices) -> None:
         """Note that these cells have just been seen."""
@@ -44,31 +45,30 @@ class Boredom:
             self.discovered = self.now
         self.last_seen[cells] = self.now
 
-    def interesting(self, cells: Indices) -> NDArray[np.bool_]:
+    def interesting(self, cells: Indices | NDArray[np.int32]) -> NDArray[np.bool_]:
         return self.last_seen[cells] <= self.stale
 
     def renew(self, cells: Indices) -> None:
-        """Begin a round of patrol: of these cells, the ones unseen for longest become interesting again."""
-        rank = int(_RENEWED * (len(cells) - 1))
+        """Begin a round of patrol over these cells. What has only just been seen stays dull."""
+        share = _LEAST_SHARE + (_MOST_SHARE - _LEAST_SHARE) * next(self._whims)
+        rank = int(share * (len(cells) - 1))
         self.stale = min(int(np.partition(self.last_seen[cells], rank)[rank]), self.now - 1)
 
 
-def whims(patrol: str, seed: int) -> Iterator[Whim]:
-    """Endless changes of taste, from the source that `patrol` names, which keep a patrol from settling into a habit."""
+def _signal(patrol: str, seed: int) -> Iterator[float]:
+    """Endless numbers from 0 to 1."""
     if patrol not in PATROLS:
         raise unknown_name("patrol", patrol, PATROLS)
-    rng = np.random.default_rng(seed_sequence(seed, Purpose.NAVIGATOR, len(PATROLS)))
     if patrol == "steady":
-        return (NO_WHIM for _ in count())
+        return itertools.repeat(0.0)
+    rng = np.random.default_rng(seed_sequence(seed, Purpose.NAVIGATOR, _PATROL_STREAM))
     if patrol == "random":
-        return (_CAPRICE ** rng.uniform(-1, 1, NO_WHIM.shape) for _ in count())
-    signal, district = _chua_signal(), np.arange(NO_WHIM.size).reshape(NO_WHIM.shape)
-    starts = count(int(rng.integers(len(signal))), NO_WHIM.size)
-    return (_CAPRICE ** signal.take(start + district, mode="wrap") for start in starts)
+        return iter(rng.random, None)
+    return itertools.cycle(np.roll(_chua_signal(), rng.integers(_CHUA_SAMPLES)).tolist())
 
 
 @functools.cache
 def _chua_signal() -> NDArray[np.float64]:
-    """The chaotic oscillator's z, which the boredom paper uses as its reward, thinned and scaled to [-1, 1]."""
+    """The oscillator's z, which Loyola et al. use as a reward; here at its chaotic preset, thinned and rescaled."""
     z = chua(_CHUA_SAMPLES, "chaotic")[::_CHUA_STRIDE, 2]
-    return np.asarray(z / np.abs(z).max())
+    return np.asarray((z - z.min()) / np.ptp(z))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from skittish.drives.boredom import NEVER, NO_WHIM, Boredom, whims
+from skittish.drives.boredom import NEVER, Boredom
 from skittish.exploration.beam import DISCOUNT, best_path, new_beam
 from skittish.exploration.survey import ORDINARY, Knowledge, concede, new_notes, survey
 from skittish.exploration.trips import Scout
@@ -18,7 +18,6 @@ from skittish.world.sight import visible_cells
 
 ASSUMED_SIGHT = 3  # how closely a robot that sees everything inspects its map
 _PATIENCE = 2 * RADIUS  # ticks of planning with nothing to show, before it walks right up to something instead
-_WHIM_TICKS = 16
 _NO_PATH: Path = np.empty(0, np.int32)
 
 
@@ -36,11 +35,10 @@ class Explorer:
         self.mode, self.boredom, self.work = "search", 0.0, 0
         self.teammates: Sequence[Path] = ()
         self._chart, self._sight = chart, sight or ASSUMED_SIGHT
-        self._memory, self._scout = Boredom(chart.exits.size), Scout(chart)
+        self._memory, self._scout = Boredom(chart.exits.size, patrol, seed), Scout(chart)
         self._window, self._notes, self._beam = new_window(self._sight), new_notes(), new_beam()
-        self._whims, self._whim = whims(patrol, seed), NO_WHIM
         self._path = self._trip = _NO_PATH
-        self._ticks, self._fruitless, self._planned_at = 0, 0, self._memory.now
+        self._fruitless, self._planned_at = 0, self._memory.now
         self._hopeful = False  # unknown cells are worth a visit only if something reports what is there
         # Compile now what a tick might need.
         self._imagine([0])
@@ -58,10 +56,7 @@ class Explorer:
         if memory.now == self._planned_at:  # nobody reports what the robot sees
             memory.dull(self._imagine([cell, *(int(path[0]) for path in self.teammates)]))
         self._fruitless = 0 if memory.discovered > self._planned_at else self._fruitless + 1
-        self._planned_at, self._ticks = memory.now, self._ticks + 1
-        if memory.stale != NEVER and self._ticks % _WHIM_TICKS == 0:
-            self._whim = next(self._whims)
-        self.work = 0
+        self._planned_at, self.work = memory.now, 0
         path = self._look_ahead(cell) if self._fruitless < _PATIENCE else _NO_PATH
         if len(path) < 2:
             path = self._trip = self._travel(cell)
@@ -81,7 +76,7 @@ class Explorer:
     def _look_ahead(self, cell: int) -> Path:
         chart, memory, window = self._chart, self._memory, self._window
         maps = chart.occupancy, chart.exits, self._prospects, self._hopeful
-        survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale, self._whim), self._notes, cell)
+        survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale), self._notes, cell)
         for other in self.teammates:
             concede(window, cell, chart.width, other)
         path = np.empty(RADIUS, np.int32)

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, subroutine
-from skittish.drives.boredom import Whim
 from skittish.exploration.window import (
     CENTRE,
     MIDDLE,
@@ -24,8 +23,7 @@ from skittish.world.routes import Path
 ORDINARY = 5.0  # the interest of a free cell that has never been seen
 _OPAQUE = 0.5  # a cell this likely to be a wall is expected to hide what is behind it
 _PRIOR_CELLS = 6.0  # a row's or column's share of walls starts from the window's, with the weight of this many cells
-_POCKET = 20.0  # smaller patches get extra interest: coming back for them would cost more than taking them in now
-_DISTRICT = 8  # cells along the side of the square that one whim covers
+_POCKET = 42.0  # times the share of walls: the fewest cells that a patch counts for, as walls make coming back dear
 
 
 class Knowledge(NamedTuple):
@@ -38,7 +36,6 @@ class Knowledge(NamedTuple):
     last_seen: NDArray[np.int32]
     now: int
     stale: int
-    whim: Whim
 
 
 class Notes(NamedTuple):
@@ -76,25 +73,21 @@ def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
             window.walls[row] |= np.uint64(doubt > _OPAQUE) << np.uint64(column)
             if known.last_seen[here] <= known.stale:
                 overdue = (known.now - known.last_seen[here]) / (known.now - known.stale)
-                whim = known.whim[(top + row) // _DISTRICT % 8, (left + column) // _DISTRICT % 8]
-                notes.interest[spot] = ORDINARY * (1 - doubt) * overdue * whim
+                notes.interest[spot] = ORDINARY * (1 - doubt) * overdue
     window.exits[CENTRE] = known.exits[cell]
     for spot in range(SIDE * SIDE):
         if notes.interest[spot] > 0:
-            _rate_patch(window, notes, spot)
+            _rate_patch(window, notes, spot, _POCKET * usual / (1 + usual))
 
 
 @kernel
 def concede(window: Window, cell: int, width: int, path: Path) -> None:
-    """Lose interest in what a teammate's path will see before the robot at `cell` could."""
-    for step in range(len(path)):
-        dx, dy = path[step] % width - cell % width, path[step] // width - cell // width
+    """Lose interest in what a teammate's path will see. The window is centred on `cell`."""
+    for other in path:
+        dx, dy = other % width - cell % width, other // width - cell // width
         spot, away = CENTRE + dy * SIDE + dx, max(abs(dx), abs(dy))
-        if step - SLACK <= away <= RADIUS - window.reach and find_view(window, spot):
+        if away <= RADIUS - window.reach and find_view(window, spot):
             strike_out(window, spot, window.wanted)
-
-
-SLACK = 100
 
 
 @inlined
@@ -129,7 +122,7 @@ def _wall_odds(
 
 
 @subroutine
-def _rate_patch(window: Window, notes: Notes, first: int) -> None:
+def _rate_patch(window: Window, notes: Notes, first: int, pocket: float) -> None:
     """Move a connected patch of interesting cells from the notes to the window, unless known walls seal it in."""
     interest, patch = notes.interest, notes.patch
     patch[0], interest[first] = first, -interest[first]  # a minus sign marks the cells that are in the patch
@@ -144,7 +137,7 @@ def _rate_patch(window: Window, notes: Notes, first: int) -> None:
                 if interest[other] > 0:
                     patch[size], interest[other] = other, -interest[other]
                     size += 1
-    scale = max(_POCKET / size, 1.0) ** 0.5 * entered
+    scale = max(pocket / size, 1.0) * entered
     for spot in patch[:size]:
         level = min(int(0.5 - scale * interest[spot]), 2**PLANES - 1)
         row, column, interest[spot] = spot // SIDE, np.uint64(spot % SIDE), 0

@@ -20,7 +20,7 @@ SIDE, MIDDLE = 64, 32
 CENTRE = MIDDLE * SIDE + MIDDLE
 RADIUS = MIDDLE - 2  # of the part that may be used
 MAX_REACH = 8  # a robot that sees farther plans as if it saw this far
-PLANES = 4  # bits in a cell's interest
+PLANES = 6  # bits in a cell's interest
 
 
 class Window(NamedTuple):
