@@ -26,8 +26,9 @@ from skittish.exploration.window import (
 from skittish.world.moves import offset
 from skittish.world.routes import Path
 
-DISCOUNT = 0.9  # for each tick until a cell is seen
-_SEQUEL = 0.6  # the share of its own rate of gain that a path is expected to keep up after its end
+DISCOUNT = 0.89  # for each tick until a cell is seen
+_SEQUEL = 0.78  # the share of its own rate of gain that a path is expected to keep up after its end
+_DETOUR = 0.2  # the share of what follows that a wall in the way would cost
 _BLOCK = 4  # spots along a block's side
 _WIDTH = 384  # the most paths of one length
 _NONE = -1
@@ -55,8 +56,10 @@ def new_beam() -> Beam:
 
 
 @kernel
-def best_path(window: Window, beam: Beam, cell: int, width: int, last: Path, path: Path) -> tuple[int, float, int]:
-    """Write the best path from `cell` into `path`. Returns its length in cells, its worth, and the paths tried."""
+def best_path(
+    window: Window, beam: Beam, cell: int, width: int, last: Path, path: Path, worth: NDArray[np.float64]
+) -> tuple[int, int]:
+    """Fill in the best path from `cell`, and its worth up to each step. Returns its length, and the paths tried."""
     nodes = beam.nodes
     for i in range(len(beam.spots)):
         spot = beam.spots[i]
@@ -84,10 +87,10 @@ def best_path(window: Window, beam: Beam, cell: int, width: int, last: Path, pat
                 if _score(offer) > _score(nodes[best]):
                     best, best_length = end, step + 1
                 end += 1
-    worth = nodes[best].worth
     for step in range(best_length - 1, -1, -1):
-        path[step], best = cell_under(nodes[best].spot, cell, width), nodes[best].parent
-    return best_length, worth, work
+        node = nodes[best]
+        path[step], worth[step], best = cell_under(node.spot, cell, width), node.worth, node.parent
+    return best_length, work
 
 
 @subroutine
@@ -103,8 +106,7 @@ def _extend(window: Window, beam: Beam, first: int, end: int, unseen: Board) -> 
             spot = beam.spots[np.uintp(onward)]
             if spot.sight == _UNTRIED:
                 spot.sight = _SIGHTED if find_view(window, onward) else _BLIND
-            # A wall in the way would cost about one more tick.
-            weight = node.weight * DISCOUNT * (1 - (1 - DISCOUNT) * window.doubt[np.uintp(onward)])
+            weight = node.weight * DISCOUNT * (1 - _DETOUR * window.doubt[np.uintp(onward)])
             worth = node.worth
             if spot.sight == _SIGHTED:
                 worth += weight * gain(window, onward, unseen[parent - first])

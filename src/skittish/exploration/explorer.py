@@ -6,12 +6,13 @@ import numpy as np
 
 from skittish.drives.boredom import NEVER, Boredom
 from skittish.exploration.beam import DISCOUNT, best_path, new_beam
+from skittish.exploration.frustration import Frustration
 from skittish.exploration.survey import ORDINARY, Knowledge, concede, new_notes, survey
 from skittish.exploration.trips import Scout
 from skittish.exploration.window import RADIUS, new_window
 from skittish.world.chart import Chart, Indices
 from skittish.world.fields import NOWHERE
-from skittish.world.moves import Exits
+from skittish.world.moves import Cell, Exits
 from skittish.world.occupancy import UNKNOWN
 from skittish.world.routes import Path
 from skittish.world.sight import visible_cells
@@ -37,8 +38,10 @@ class Explorer:
         self._chart, self._sight = chart, sight or ASSUMED_SIGHT
         self._memory, self._scout = Boredom(chart.exits.size, patrol, seed), Scout(chart)
         self._window, self._notes, self._beam = new_window(self._sight), new_notes(), new_beam()
+        self._frustration = Frustration(chart)
         self._path = self._trip = _NO_PATH
-        self._fruitless, self._planned_at = 0, self._memory.now
+        self._patience, self._planned_at = _PATIENCE, self._memory.now
+        self._expectant = False  # whether the last plan was to see something at its first step
         self._hopeful = False  # unknown cells are worth a visit only if something reports what is there
         # Compile now what a tick might need.
         self._imagine([0])
@@ -50,16 +53,23 @@ class Explorer:
         self._memory.dull(np.concatenate((free, blocked)))
         self._hopeful = self._chart.hopeful
 
-    def plan(self, cell: int) -> Path:
-        """The cells to visit, from `cell` on. The first move is legal; with no move, there is nowhere to go."""
+    def plan(self, cell: int, hazards: Sequence[Cell] = ()) -> Path:
+        """The cells to visit, from `cell` on. The first move is legal; with no move, there is nowhere to go.
+
+        Evading `hazards` is the caller's job. They matter here only if they keep the robot from following its plans.
+        """
         memory = self._memory
         if memory.now == self._planned_at:  # nobody reports what the robot sees
             memory.dull(self._imagine([cell, *(int(path[0]) for path in self.teammates)]))
-        self._fruitless = 0 if memory.discovered > self._planned_at else self._fruitless + 1
+        rewarded, diverted = memory.discovered > self._planned_at, cell not in self._path[1:2]
+        misled = self._expectant and not diverted  # unless it was rewarded, the sensor sees less than was assumed
+        self._patience = _PATIENCE if rewarded else 0 if misled else self._patience - 1
+        self._frustration.note(hazards, diverted, rewarded)
         self._planned_at, self.work = memory.now, 0
-        path = self._look_ahead(cell) if self._fruitless < _PATIENCE else _NO_PATH
-        if len(path) < 2:
-            path = self._trip = self._travel(cell)
+        with self._frustration.fenced_off():
+            path = self._look_ahead(cell) if self._patience > 0 else _NO_PATH
+            if len(path) < 2:
+                path = self._trip = self._travel(cell)
         self.mode = "search" if memory.stale == NEVER else "patrol"
         self._path = path
         return path
@@ -79,10 +89,10 @@ class Explorer:
         survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale), self._notes, cell)
         for other in self.teammates:
             concede(window, cell, chart.width, other)
-        path = np.empty(RADIUS, np.int32)
-        length, worth, self.work = best_path(window, self._beam, cell, chart.width, self._path, path)
+        path, worth = np.empty(RADIUS, np.int32), np.zeros(RADIUS)
+        length, self.work = best_path(window, self._beam, cell, chart.width, self._path, path, worth)
         open_ground = ORDINARY * (2 * window.reach + 1) * DISCOUNT / (1 - DISCOUNT)
-        self.boredom = max(1 - worth / open_ground, 0.0)
+        self.boredom, self._expectant = max(1 - float(worth[length - 1]) / open_ground, 0.0), bool(worth[1])
         return path[:length]
 
     def _travel(self, cell: int) -> Path:

@@ -23,6 +23,7 @@ from skittish.world.routes import Path
 ORDINARY = 5.0  # the interest of a free cell that has never been seen
 _OPAQUE = 0.5  # a cell this likely to be a wall is expected to hide what is behind it
 _PRIOR_CELLS = 6.0  # a row's or column's share of walls starts from the window's, with the weight of this many cells
+_OUTLYING = 0.7  # the extra interest of the map's edge, which is on the way to nowhere else
 _POCKET = 42.0  # times the share of walls: the fewest cells that a patch counts for, as walls make coming back dear
 
 
@@ -73,7 +74,8 @@ def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
             window.walls[row] |= np.uint64(doubt > _OPAQUE) << np.uint64(column)
             if known.last_seen[here] <= known.stale:
                 overdue = (known.now - known.last_seen[here]) / (known.now - known.stale)
-                notes.interest[spot] = ORDINARY * (1 - doubt) * overdue
+                outlying = max(abs(2 * (left + column) / width - 1), abs(2 * (top + row) / height - 1))
+                notes.interest[spot] = ORDINARY * (1 - doubt) * overdue * (1 + _OUTLYING * outlying)
     window.exits[CENTRE] = known.exits[cell]
     for spot in range(SIDE * SIDE):
         if notes.interest[spot] > 0:

@@ -29,12 +29,12 @@ class Scout:
         *moves, _ = chart.options((cell % chart.width, cell // chart.width))
         sources = [cell, *(y * chart.width + x for x, y in moves)]
         ticks[sources], queue[: len(sources)] = 0, sources
-        self._start, self._reached, rim, told, radius = cell, len(sources), 1, 0, 0
-        while rim < self._reached:
+        self._start, self._reached, rim, radius = cell, len(sources), 1, 0
+        yield np.array(sources)
+        while rim < (told := self._reached):
             radius += 8 + radius // 4
             rim, self._reached = _widen(exits, chart.width, ticks, queue, rim, self._reached, radius)
             yield queue[told : self._reached].astype(np.int64)
-            told = self._reached
 
     def path_to(self, target: int) -> Path:
         """The quickest way to a cell of the latest rings."""

@@ -82,7 +82,7 @@ class Navigator(BaseNavigator):
         elif opponents and self.sight is None:
             calm = Decision(position, mode="survive")
         else:
-            calm = self._explore(position)
+            calm = self._explore(position, opponents + obstacles)
         if not (opponents or obstacles or evader.watch.count):
             return calm
 
@@ -114,8 +114,8 @@ class Navigator(BaseNavigator):
             route = np.array([(x, y)], np.int32)
         return Decision((x, y), mode="travel", route=route, arrival=1.0)
 
-    def _explore(self, position: Cell) -> Decision:
+    def _explore(self, position: Cell, hazards: list[Cell]) -> Decision:
         explorer = self.explorer
-        path = explorer.plan(self.grid.index(position))
+        path = explorer.plan(self.grid.index(position), hazards)
         cell, route = self.grid.cell_at(path[min(1, len(path) - 1)]), self.grid.cells_at(path[1:])
         return Decision(cell, mode=explorer.mode, route=route, boredom=explorer.boredom, work=explorer.work)

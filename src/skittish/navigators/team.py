@@ -116,9 +116,9 @@ class Team:
         for i, place in enumerate(places):
             j = places.index(wishes[i].cell) if wishes[i].cell in places else i
             if i < j and wishes[j].cell == place and all(_clearance(places[k], hazards) == _CLEARANCE for k in (i, j)):
-                for each in (self.members, self._plans, wishes):
-                    each[i], each[j] = each[j], each[i]
-                wishes[i], wishes[j] = wishes[i]._replace(mode="yield"), wishes[j]._replace(mode="yield")
+                self.members[i], self.members[j] = self.members[j], self.members[i]
+                self._plans[i], self._plans[j] = self._plans[j], self._plans[i]
+                wishes[i], wishes[j] = wishes[j]._replace(mode="yield"), wishes[i]._replace(mode="yield")
         return wishes
 
     def _choices(self, places: list[Cell], wishes: list[Decision], hazards: list[Cell], i: int) -> Iterator[Cell]:
