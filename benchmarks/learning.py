@@ -81,8 +81,7 @@ def peer(method, side, runs):
         "sarsa-rbf": (sarsa_rbf, (network, network, zero, zero), 400_000),
     }[method]
     rng, shape = np.random.default_rng(0), (updates // runs if runs > 1 else updates // 8, runs)
-    # With first-index ties a mostly greedy learner would sit in one corner, and in the cache, so these walk at random.
-    draws = np.where(rng.random(shape) < (EPSILON if side == 10 else 1), rng.integers(9, size=shape), -1)
+    draws = np.where(rng.random(shape) < EPSILON, rng.integers(9, size=shape), -1)
     draws = jnp.asarray(draws if runs > 1 else draws[:, 0], jnp.int32)
     if runs > 1:
         body, carry = jax.vmap(body), jax.tree.map(lambda part: jnp.stack([part] * runs), carry)

@@ -8,7 +8,8 @@ import numpy as np
 
 import skittish as sk
 
-TASKS = ("FrozenLake-v1", "FrozenLake8x8-v1", "CliffWalking-v1", "Taxi-v4")
+NAMES = ("FrozenLake", "FrozenLake8x8", "CliffWalking", "Taxi")
+TASKS = [max(task for task, spec in gymnasium.registry.items() if spec.name == name) for name in NAMES]  # the newest
 
 
 def expected_return(env, policy=None):

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterable
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -201,11 +202,15 @@ def _sweep(scene: Scene, seeds: range, vary: tuple[str, ...], preset: str) -> li
     return rows
 
 
+def _series(rows: list[Row], key: str) -> dict[str, list[float]]:
+    return {name: [row[key] for row in group] for name, group in groupby(rows, lambda row: row["series"])}
+
+
 def _draw_sweep(report: Report, number: int, title: str, rows: list[Row], panels: dict[str, str]) -> None:
     figure, grid = style.new_figure(1, len(panels), panel=(4, 3.6))
     for axes, (key, label) in zip(grid, panels.items(), strict=True):
-        for series in dict.fromkeys(row["series"] for row in rows):
-            axes.plot(DANGERS, [row[key] for row in rows if row["series"] == series], ".-", label=series)
+        for series, values in _series(rows, key).items():
+            axes.plot(DANGERS, values, ".-", label=series)
         axes.set(xlabel="danger", ylabel=label, yscale="linear" if key.startswith("share") else "log")
     figure.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center", ncols=4, frameon=False)
     report.figure(f"fig{number}", figure, f"Fig. {number}: {title}")
@@ -216,22 +221,25 @@ _PANELS = {"mean_moves": "mean moves", "sd_moves": "sd of moves", "share_arrivin
 
 
 def _one_setting_at_a_time(report: Report, scene: Scene, seeds: range) -> None:
-    report.say(f"## Figs 5-8: one setting follows the danger, {len(seeds)} runs")
+    report.say(
+        f"## Figs 5-8: one setting follows the danger, {len(seeds)} runs",
+        "We take *bounded* to mean within a factor of two, and *grow* to mean by more than that.",
+    )
     for setting, number in FIGURES.items():
-        sweeps = [_sweep(scene, seeds, (setting,), preset) for preset in SETS]
-        first, second = (rows[: len(DANGERS)] for rows in sweeps)  # Q-learning's
-        if setting == "episodes":
-            calm, hurried = first[0]["sd_moves"], first[-1]["sd_moves"]
-            claim = f"{verdict(hurried > 2 * calm)} The paper has the spread grow as episodes fall. With set 1, "
-            report.say(f"{claim}Q-learning's sd goes from {calm:.1f} to {hurried:.1f}.")
-        else:
-            spans = [
-                (min(means), max(means)) for means in ([r["mean_moves"] for r in rows] for rows in (first, second))
-            ]
-            ranges = " and ".join(f"{low:.0f}-{high:.0f}" for low, high in spans)
-            claim = f"{verdict(all(high < 2 * low for low, high in spans))} The paper has the mean stay bounded as "
-            report.say(f"{claim}{setting} varies. With the two sets, Q-learning takes {ranges} moves.")
-        _draw_sweep(report, number, f"only {setting} follows the danger", sweeps[0] + sweeps[1], _PANELS)
+        rows = [row for preset in SETS for row in _sweep(scene, seeds, (setting,), preset)]
+        key = "sd_moves" if setting == "episodes" else "mean_moves"
+        report.say(
+            f"The paper has {'the spread grow' if key == 'sd_moves' else 'the mean stay bounded'} as danger sets {setting}."
+        )
+        lines = []
+        for series, values in _series(rows, key).items():
+            if key == "sd_moves":
+                holds, found = values[-1] > 2 * values[0], f"the sd goes from {values[0]:.1f} to {values[-1]:.1f}"
+            else:
+                holds, found = max(values) < 2 * min(values), f"{min(values):.0f} to {max(values):.0f} moves"
+            lines.append(f"- {verdict(holds)} {series}: {found}.")
+        report.say("\n".join(lines))
+        _draw_sweep(report, number, f"only {setting} follows the danger", rows, _PANELS)
 
 
 def _whole_schedule(report: Report, scene: Scene, seeds: range) -> None:
