@@ -9,7 +9,7 @@ import numpy as np
 import skittish as sk
 
 NAMES = ("FrozenLake", "FrozenLake8x8", "CliffWalking", "Taxi")
-TASKS = [max(task for task, spec in gymnasium.registry.items() if spec.name == name) for name in NAMES]  # the newest
+TASKS = [max(task for task in gymnasium.registry if task.startswith(f"{name}-v")) for name in NAMES]  # the newest
 
 
 def expected_return(env, policy=None):

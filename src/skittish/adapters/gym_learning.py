@@ -19,6 +19,7 @@ from skittish.learning.table import MAX_ACTIONS, Table
 
 METHODS = ("boredom", "q-learning", "sarsa")
 MAX_PAIRS = 2**26
+SLOWEST_FADE = 0.98
 
 
 class Numbering(NamedTuple):
@@ -159,5 +160,7 @@ def _learner(states: int, actions: int, settings: Settings, steps: int, rng: np.
         limit = f"{MAX_PAIRS:,} pairs or {MAX_ACTIONS:,} actions"
         raise SkittishError(f"a table of {states:,} observations by {actions:,} actions is over the limit of {limit}")
     if settings.method == "boredom":
-        return Boredom.blank(Model.blank(states, actions, steps), settings.gamma, rng, own)
+        # Interest falls to a thousandth over the tries that half of the steps allow each action.
+        fade = 1.0 if own else min(1e-3 ** (2 * states * actions / steps), SLOWEST_FADE)
+        return Boredom.blank(Model.blank(states, actions, steps), settings.gamma, fade, rng)
     return Table.blank(states, actions, settings)

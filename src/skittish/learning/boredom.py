@@ -23,11 +23,9 @@ from skittish.learning.planning import value_iteration
 
 Intrinsic = Callable[[Any, int, int], float]  # a state, an action and its tries so far, to the interest that is left
 
-FADE = 0.95  # the share of its interest that an action keeps at each try
+FADE = 0.95  # on slippery ground: the share of its interest that a move keeps at each try
 PLANNING = 2048  # the most states that are backed up after a step
 STRAIGHT = 4  # on a map, the first moves: only a wall in the very cell that they aim at can stop them
-
-MOOD = np.dtype([("prize", "f8"), ("best", "f8"), ("wary", "?")], align=True)
 
 
 def check_intrinsic(intrinsic: Intrinsic | None, method: str) -> Intrinsic | None:
@@ -37,10 +35,7 @@ def check_intrinsic(intrinsic: Intrinsic | None, method: str) -> Intrinsic | Non
 
 
 class Boredom(NamedTuple):
-    """A learned model, with hopeful values over it.
-
-    Until some action has had two different outcomes the learner is not *wary*: it takes one try to tell all.
-    """
+    """A learned model, with hopeful values over it."""
 
     model: Model
     agenda: Agenda
@@ -48,25 +43,24 @@ class Boredom(NamedTuple):
     boredom: NDArray[np.float64]  # [states, actions]: 1 - interest
     aims: NDArray[np.uint32]  # [states, actions]: the state that each action is meant to reach
     order: NDArray[np.int64]  # [actions]: of equal actions the earlier is taken, so it sweeps rather than wanders
-    mood: NDArray[np.void]  # [1]: the reward that it hopes for, the best one met, and whether it is wary
+    prize: NDArray[np.float64]  # [1]: the best reward met so far, as if paid for ever where it can be; or 0
     gamma: float
-    fade: float
+    fade: float  # 0 where one try tells all; 1 if the caller sets `boredom`
 
     @classmethod
     def blank(
-        cls, model: Model, gamma: float, rng: np.random.Generator, own: bool, aims: NDArray[np.uint32] | None = None
+        cls, model: Model, gamma: float, fade: float, rng: np.random.Generator, aims: NDArray[np.uint32] | None = None
     ) -> Self:
-        """With `own`, the caller sets `boredom`. `aims` are those of a map; without, any action may lead anywhere."""
+        """`aims` are those of a map's moves. Without them, any action may lead to a state never seen."""
         states, actions = model.pairs.shape
         order = rng.permutation(actions)
         if aims is None:
             aims = np.full((states, actions), states + 1, np.uint32)
         else:
             order = np.concatenate((order[order < STRAIGHT], order[order >= STRAIGHT]))
-        values, mood = np.full(states + 2, 1 / gamma), np.array([(1, 0, own)], MOOD)
+        values = np.full(states + 2, 1 / gamma)  # until it meets a reward, it hopes for 1
         values[states] = 0
-        boredom = np.zeros((states, actions))
-        return cls(model, Agenda.blank(states), values, boredom, aims, order, mood, gamma, 1.0 if own else FADE)
+        return cls(model, Agenda.blank(states), values, np.zeros(aims.shape), aims, order, np.zeros(1), gamma, fade)
 
     def begin(self, state: int, epsilon: float, bits: np.uint64) -> int:
         return _decide(self, state)
@@ -92,20 +86,17 @@ class Boredom(NamedTuple):
 
 @inlined
 def _remember(learner: Boredom, state: int, action: int, reward: float, reached: int, ended: bool) -> None:
-    model, mood, aim = learner.model, learner.mood[0], np.int64(learner.aims[state, action])
-    usual = record(model, state, action, reward, reached, ended, 1.0) == 1
-    pair = model.pairs[state, action]
-    usual &= abs(pair["paid"] - reward * pair["weight"]) <= 1e-6 * abs(pair["paid"])
+    model, aim = learner.model, np.int64(learner.aims[state, action])
+    record(model, state, action, reward, reached, ended, 1.0)
     learner.boredom[state, action] = 1 - (1 - learner.boredom[state, action]) * learner.fade
     put(learner.agenda, state)
-
-    mood["best"] = max(mood["best"], reward if ended else reward / (1 - learner.gamma))
-    prize, wary = mood["best"] or 1.0, mood["wary"] or not usual
-    if prize != mood["prize"] or wary != mood["wary"]:  # what it had given up on may be worth another look
-        mood["prize"], mood["wary"] = prize, wary
-        for other in range(len(learner.values)):
-            learner.values[other] = 0.0 if other == len(model.pairs) else prize / learner.gamma
-    if not wary and reached == state != aim and action < STRAIGHT and aim < len(model.pairs):
+    prize = reward if ended else reward / (1 - learner.gamma)
+    if prize > learner.prize[0]:
+        if prize != (learner.prize[0] or 1.0):  # every hope was on another scale
+            for other in range(len(learner.values)):
+                learner.values[other] = 0.0 if other == len(model.pairs) else prize / learner.gamma
+        learner.prize[0] = prize
+    if learner.fade == 0 and reached == state != aim and action < STRAIGHT and aim < len(model.pairs):
         learner.values[aim] = 0  # a wall, so there is no need to bump it from its other sides
         put_sources(learner.agenda, model, aim)
 
@@ -128,14 +119,12 @@ def _decide(learner: Boredom, state: int) -> int:
 @inlined
 def _best(learner: Boredom, state: int) -> tuple[int, float]:
     """The action of most worth, and that worth."""
-    row, wary = np.uintp(state), learner.mood[0]["wary"]
-    chosen, most = 0, -np.inf
+    row, chosen, most = np.uintp(state), 0, -np.inf
     for i in range(len(learner.order)):
         action = learner.order[i]
         aim, interest = learner.aims[row, np.uintp(action)], 1 - learner.boredom[row, np.uintp(action)]
         hope = 0.0 if aim == state else learner.gamma * learner.values[aim]
         if learner.model.pairs[row, np.uintp(action)]["weight"]:
-            interest *= wary
             onward, loop = expect(learner.model, learner.values, learner.gamma, state, action)
             worth = max(onward / (1 - loop), (interest * hope + (1 - interest) * onward) / (1 - (1 - interest) * loop))
         else:

@@ -27,8 +27,8 @@ class Model(NamedTuple):
 
 
 @subroutine
-def record(model: Model, state: int, action: int, reward: float, reached: int, ended: bool, weight: float) -> float:
-    """Add `weight` to an outcome. Returns the share of the pair's weight that it now has."""
+def record(model: Model, state: int, action: int, reward: float, reached: int, ended: bool, weight: float) -> None:
+    """Add `weight` to an outcome."""
     pair, target = model.pairs[state, action], len(model.pairs) if ended else reached
     at = np.int64(pair["first"])
     while at and model.outcomes[at]["target"] != target:
@@ -46,7 +46,6 @@ def record(model: Model, state: int, action: int, reward: float, reached: int, e
     model.outcomes[at]["weight"] += weight
     pair["weight"] += weight
     pair["paid"] += weight * reward
-    return float(model.outcomes[at]["weight"] / pair["weight"])
 
 
 @inlined

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined
-from skittish._random import fraction, pick
+from skittish._random import fraction, pick, scramble
 from skittish.learning.settings import Settings
 
 MAX_ACTIONS = 2**16 - 1
@@ -21,18 +21,17 @@ class Table(NamedTuple):
 
     q: NDArray[np.float64]  # [states, actions]
     podium: NDArray[np.float64]  # [states, 2]: the best value, and a bound on all others that is infinite in a tie
-    leader: NDArray[np.int32]  # [states]: the best action; or, if several are, minus how many
-    tied: NDArray[np.uint16]  # [states, actions]: the best actions, unless all are
+    leaders: NDArray[np.uint16]  # [states, 2 + actions]: the next to be taken of the best actions, how many, and which
     alpha: float
     gamma: float
     on_policy: bool
 
     @classmethod
     def blank(cls, states: int, actions: int, settings: Settings) -> Self:
-        q, tied = np.zeros((states, actions)), np.zeros((states, actions), np.uint16)
-        podium, leader = np.zeros((states, 2)), np.full(states, -actions, np.int32)
-        podium[:, 1] = np.inf
-        return cls(q, podium, leader, tied, settings.alpha, settings.gamma, settings.method != "q-learning")
+        podium, leaders = np.zeros((states, 2)), np.zeros((states, 2 + actions), np.uint16)
+        podium[:, 1], leaders[:, 1] = np.inf, actions
+        on_policy = settings.method != "q-learning"
+        return cls(np.zeros((states, actions)), podium, leaders, settings.alpha, settings.gamma, on_policy)
 
     def begin(self, state: int, epsilon: float, bits: np.uint64) -> int:
         return _choose(self, state, epsilon, bits)
@@ -47,9 +46,9 @@ class Table(NamedTuple):
         discount = 0.0 if ended else self.gamma
         if self.on_policy:
             following = _choose(self, reached, epsilon, bits)
-            _update(self, state, action, reward + discount * self.q[np.uintp(reached), np.uintp(following)])
+            _update(self, state, action, reward + discount * self.q[np.uintp(reached), np.uintp(following)], bits)
             return following
-        _update(self, state, action, reward + discount * self.podium[np.uintp(reached), 0])
+        _update(self, state, action, reward + discount * self.podium[np.uintp(reached), 0], bits)
         return _choose(self, reached, epsilon, bits)
 
     def action_values(self) -> NDArray[np.float64]:
@@ -64,16 +63,21 @@ class Table(NamedTuple):
 def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
     """Epsilon-greedy, with ties broken at random."""
     row, actions = np.uintp(state), table.q.shape[1]
-    greedy = int(np.int64(table.leader[row]))
-    if greedy < 0:
-        if -greedy == actions:
-            return pick(bits, actions)
-        greedy = int(np.int64(table.tied[row, np.uintp(pick(bits, -greedy))]))
+    if table.leaders[row, 1] == actions:
+        return pick(bits, actions)
+    greedy = int(np.int64(table.leaders[row, 0]))
+    _draw_leader(table, row, bits << np.uint64(16))
     return greedy + ((pick(bits, actions) - greedy) & -int(fraction(bits) < epsilon))  # no branch could be predicted
 
 
 @inlined
-def _update(table: Table, state: int, action: int, target: float) -> None:
+def _draw_leader(table: Table, row: np.uintp, bits: np.uint64) -> None:
+    """Break the tie for the next visit now, so that no step has to wait for it."""
+    table.leaders[row, 0] = table.leaders[row, np.uintp(2 + pick(bits, table.leaders[row, 1]))]
+
+
+@inlined
+def _update(table: Table, state: int, action: int, target: float, bits: np.uint64) -> None:
     row, column = np.uintp(state), np.uintp(action)
     old, best, rival = table.q[row, column], table.podium[row, 0], table.podium[row, 1]
     table.q[row, column] = new = old + table.alpha * (target - old)
@@ -84,6 +88,7 @@ def _update(table: Table, state: int, action: int, target: float) -> None:
     table.podium[row, 0], table.podium[row, 1] = best, rival
     if best <= rival:
         _rank(table, row)
+        _draw_leader(table, row, scramble(bits))
 
 
 @inlined
@@ -95,7 +100,7 @@ def _rank(table: Table, row: np.uintp) -> None:
         best, rival = max(best, value), max(rival, min(best, value))
     count = 0
     for action in range(table.q.shape[1]):
-        table.tied[row, np.uintp(count)] = action
+        table.leaders[row, np.uintp(2 + count)] = action
         count += table.q[row, action] == best
-    table.leader[row] = np.int64(table.tied[row, 0]) if count == 1 else -count
+    table.leaders[row, 1] = count
     table.podium[row, 0], table.podium[row, 1] = best, rival if count == 1 else np.inf

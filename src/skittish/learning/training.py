@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from skittish._random import Purpose, new_stream, seed_sequence
 from skittish.errors import SkittishError, SkittishWarning, check_count
-from skittish.learning.boredom import Boredom, Intrinsic, check_intrinsic
+from skittish.learning.boredom import FADE, Boredom, Intrinsic, check_intrinsic
 from skittish.learning.chaos import chaotic_rewards
 from skittish.learning.episodes import Learner, Run, World, play, play_turn
 from skittish.learning.network import Network
@@ -214,7 +214,8 @@ class _Lesson:
         if settings.method != "boredom":
             return Table.blank(len(grid.exits), moves, settings)
         rng = np.random.default_rng(seed_sequence(seed, Purpose.LEARNER, 1))
-        return Boredom.blank(self.task.blank_model(), settings.gamma, rng, self.intrinsic is not None, aims(grid))
+        fade, aimed = (1.0, None) if self.intrinsic else (FADE if settings.slip else 0.0, aims(grid))
+        return Boredom.blank(self.task.blank_model(), settings.gamma, fade, rng, aimed)
 
     def _check_bounded(self, q: NDArray[np.float64], task: Task) -> None:
         most = (np.abs(task.rewards).max() + abs(task.goal_reward)) / (1 - self.settings.gamma)

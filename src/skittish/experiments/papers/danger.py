@@ -228,9 +228,8 @@ def _one_setting_at_a_time(report: Report, scene: Scene, seeds: range) -> None:
     for setting, number in FIGURES.items():
         rows = [row for preset in SETS for row in _sweep(scene, seeds, (setting,), preset)]
         key = "sd_moves" if setting == "episodes" else "mean_moves"
-        report.say(
-            f"The paper has {'the spread grow' if key == 'sd_moves' else 'the mean stay bounded'} as danger sets {setting}."
-        )
+        claim = "the spread grow" if key == "sd_moves" else "the mean stay bounded"
+        report.say(f"The paper has {claim} as danger sets {setting}.")
         lines = []
         for series, values in _series(rows, key).items():
             if key == "sd_moves":
