@@ -1,6 +1,7 @@
 """Our learners on any Gymnasium environment with discrete observations and actions."""
 
 import math
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -34,7 +35,7 @@ class Numbering(NamedTuple):
     def of(cls, space: Any, what: str) -> Self:
         from gymnasium import spaces
 
-        parts = space.spaces if isinstance(space, spaces.Tuple) else [space]
+        parts: Any = space.spaces if isinstance(space, spaces.Tuple) else [space]
         if isinstance(space, spaces.MultiDiscrete):
             return cls(space, what, tuple(space.nvec.ravel().tolist()), tuple(space.start.ravel().tolist()))
         if all(isinstance(part, spaces.Discrete) for part in parts):
@@ -47,8 +48,8 @@ class Numbering(NamedTuple):
 
     def number(self, element: Any) -> int:
         try:
-            if len(self.sizes) == 1 and np.isscalar(element) and 0 <= (at := int(element) - self.starts[0]) < self.size:
-                return at
+            if self.space.shape == () and 0 <= (at := operator.index(element) - self.starts[0]) < self.size:
+                return at  # what follows gives the same, far more slowly
             return int(np.ravel_multi_index(tuple(np.ravel(element) - self.starts), self.sizes))
         except (TypeError, ValueError):
             raise SkittishError(f"{self.what} {element!r} is not in {self.space}") from None
@@ -151,7 +152,7 @@ def learn_env(
         paid = check_number("the environment's reward", float(reward), -MAX_REWARD, MAX_REWARD)
         relay.outcome[:] = observations.number(observation), paid, terminated, truncated
         play_turn(learner, relay, run, exploring, intrinsic, observations.element)
-    curve = Curve(*(column[run.curve.steps > 0] for column in run.curve))  # type: ignore[arg-type]
+    curve = Curve._make(column[run.curve.steps > 0] for column in run.curve)
     return LearnedEnv(settings, learner.action_values(), run.visits, curve, observations, actions)
 
 

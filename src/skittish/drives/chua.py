@@ -85,7 +85,7 @@ def _binomials(orders: tuple[float, ...], count: int) -> Series:
     """The weights of memory: c_0 = 1 and c_j = (1 - (1 + q) / j) c_(j-1), for each order q."""
     factors = np.ones((3, count))
     factors[:, 1:] -= (1 + np.array(orders)[:, None]) / np.arange(1, count)
-    return np.cumprod(factors, axis=1)
+    return np.cumprod(factors, axis=1, dtype=np.float64)
 
 
 @kernel

@@ -14,7 +14,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 def dispatched(function: F) -> F:
     """While compiling, replace `function(thing, ...)` by the method of that name on `thing`'s class."""
 
-    @overload(function, strict=False, jit_options={"forceinline": True, **_OPTIONS})  # type: ignore[untyped-decorator]
+    options: Any = {"forceinline": True, **_OPTIONS}
+
+    @overload(function, strict=False, jit_options=options)
     @functools.wraps(function)
     def pick(thing: Any, *_: Any) -> Any:
         return getattr(thing.instance_class, function.__name__)

@@ -5,15 +5,17 @@ learner's whole trajectory, so the order is spelt out here. These work only in k
 float64, at flat offsets.
 """
 
+from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
+from llvmlite import ir  # type: ignore[import-untyped]
+from numba import extending, types
 
 LANES = 32
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic  # callers omit the first argument
 
 
 @intrinsic

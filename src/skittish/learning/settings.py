@@ -77,7 +77,8 @@ def suit_map(grid: Grid, start: Cell, goal: Cell, method: str, given: dict[str, 
     settings = check_settings(method, given, defaults)
     if given.get("episodes") is None and "episodes" in METHODS[method]:
         ticks = int(tick_field(grid.exits, grid.width, grid.index(goal))[grid.index(start)])
-        settings = dataclasses.replace(settings, episodes=1 if ticks == FAR else 200 + 20 * ticks)
+        each = 4 if method == "boredom" and not settings.slip else 20  # a model spreads values without further trips
+        settings = dataclasses.replace(settings, episodes=1 if ticks == FAR else 200 + each * ticks)
     return settings
 
 

@@ -84,9 +84,8 @@ def _update(table: Table, state: int, action: int, target: float, bits: np.uint6
     if new == old:
         return
     leads = old == best
-    best, rival = (new if leads else best), (rival if leads else max(rival, new))
-    table.podium[row, 0], table.podium[row, 1] = best, rival
-    if best <= rival:
+    table.podium[row, 0], table.podium[row, 1] = (new if leads else best), (rival if leads else max(rival, new))
+    if (leads & (new <= rival)) | ((not leads) & (new >= best)):
         _rank(table, row)
         _draw_leader(table, row, scramble(bits))
 

@@ -81,7 +81,7 @@ class Task(NamedTuple):
     def blank_model(self) -> Model:
         """With room for each move's three ways to go, and for where it is aimed."""
         moves = len(self.offsets)
-        cells = np.count_nonzero(self.exits) + 1
+        cells = int(np.count_nonzero(self.exits)) + 1
         return Model.blank(len(self.exits), moves, cells * moves * (4 if self.slip else 2))
 
     def exact_model(self) -> Model:
@@ -122,9 +122,9 @@ def _veer(task: Task, move: int, side: int) -> int:
 
 @inlined
 def _move(task: Task, cell: int, move: int) -> tuple[int, float]:
-    move = np.uintp(move)
-    reached = cell + (task.offsets[move] & -allows(task.exits[np.uintp(cell)], move))
-    reward = task.rewards[np.uintp(cell if len(task.rewards) > 1 else 0), move]
+    column = np.uintp(move)
+    reached = cell + (task.offsets[column] & -allows(task.exits[np.uintp(cell)], move))
+    reward = task.rewards[np.uintp(cell if len(task.rewards) > 1 else 0), column]
     return reached, reward + task.goal_reward if reached == task.goal else reward
 
 

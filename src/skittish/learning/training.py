@@ -82,9 +82,9 @@ def learn(
     Raises:
         SkittishError: If a setting is out of range, or the values diverge.
     """
-    given = {"episodes": episodes, "alpha": alpha, "gamma": gamma, "epsilon": epsilon, "max_steps": max_steps}
-    given |= {"slip": slip, "goal_reward": goal_reward, "trace_decay": trace_decay, "centres": centres}
-    given |= {"bored": bored}
+    given: dict[str, Any] = {"episodes": episodes, "alpha": alpha, "gamma": gamma, "epsilon": epsilon, "slip": slip}
+    given |= {"max_steps": max_steps, "goal_reward": goal_reward}
+    given |= {"trace_decay": trace_decay, "centres": centres, "bored": bored}
     lesson = _Lesson(grid, start, goal, method, rewards=rewards, intrinsic=intrinsic, **given)
     result = lesson.learn(check_count("seed", seed), progress)
     if all(value is None for value in given.values()) and result.route is None:
@@ -176,7 +176,7 @@ class _Lesson:
         if first.route or settings.method == "sarsa-chaos":
             return first
         second = self._train_bored(float(bored <= 0.5), seed, progress)
-        curve = Curve(*map(np.concatenate, zip(first.curve, second.curve, strict=True)))
+        curve = Curve._make(map(np.concatenate, zip(first.curve, second.curve, strict=True)))
         return dataclasses.replace(second, visits=first.visits + second.visits, curve=curve)
 
     def _train_bored(self, bored: float, seed: int, progress: Progress | None) -> Learned:
