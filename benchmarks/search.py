@@ -85,8 +85,9 @@ def time_to_find(grid, positions, build):
     for tick in play(grid, positions, build(sk.Grid.unmapped(grid.width, grid.height), sight=SIGHT)):
         unseen[tick.seen] = False
         if not unseen.any():
-            return total / cells
+            break
         total += np.count_nonzero(unseen)
+    return total / cells
 
 
 def starts(grid, seed, robots=1, together=True):

@@ -1,8 +1,6 @@
 """Boredom: places grow dull as they are seen, and interesting again with time."""
 
 import functools
-import itertools
-from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +15,8 @@ PATROLS = ("steady", "random", "chua")
 
 _LEAST_SHARE, _MOST_SHARE = 0.02, 0.6  # of the map, that one round of a patrol takes in
 _PATROL_STREAM = 100  # keeps its draws apart from the rest of a navigator's
-_CHUA_SAMPLES, _CHUA_STRIDE = 2**16 - 1, 25
+_WHIMS = 2500
+_CHUA_STRIDE = 25  # neighbouring samples are all but equal
 
 
 class Boredom:
@@ -36,7 +35,7 @@ class Boredom:
     def __init__(self, cells: int, patrol: str, seed: int) -> None:
         self.last_seen = np.zeros(cells, np.int32)
         self.now, self.stale, self.discovered = NEVER + 1, NEVER, NEVER
-        self._whims = _signal(patrol, seed)
+        self._whims, self._rounds = _signal(patrol, seed), 0
 
     def dull(self, cells: Indices) -> None:
         """Note that these cells have just been seen."""
@@ -50,25 +49,24 @@ class Boredom:
 
     def renew(self, cells: Indices) -> None:
         """Begin a round of patrol over these cells. What has only just been seen stays dull."""
-        share = _LEAST_SHARE + (_MOST_SHARE - _LEAST_SHARE) * next(self._whims)
+        self._rounds += 1
+        share = _LEAST_SHARE + (_MOST_SHARE - _LEAST_SHARE) * self._whims[self._rounds % len(self._whims)]
         rank = int(share * (len(cells) - 1))
         self.stale = min(int(np.partition(self.last_seen[cells], rank)[rank]), self.now - 1)
 
 
-def _signal(patrol: str, seed: int) -> Iterator[float]:
-    """Endless numbers from 0 to 1."""
+def _signal(patrol: str, seed: int) -> NDArray[np.float64]:
+    """A number from 0 to 1 for each round, to be used again once all have been."""
     if patrol not in PATROLS:
         raise unknown_name("patrol", patrol, PATROLS)
     if patrol == "steady":
-        return itertools.repeat(0.0)
+        return np.zeros(1)
     rng = np.random.default_rng(seed_sequence(seed, Purpose.NAVIGATOR, _PATROL_STREAM))
-    if patrol == "random":
-        return iter(rng.random, None)
-    return itertools.cycle(np.roll(_chua_signal(), rng.integers(_CHUA_SAMPLES)).tolist())
+    return rng.random(_WHIMS) if patrol == "random" else np.roll(_chua_signal(), rng.integers(_WHIMS))
 
 
 @functools.cache
 def _chua_signal() -> NDArray[np.float64]:
     """The oscillator's z, which Loyola et al. use as a reward; here at its chaotic preset, thinned and rescaled."""
-    z = chua(_CHUA_SAMPLES, "chaotic")[::_CHUA_STRIDE, 2]
+    z = chua(_WHIMS * _CHUA_STRIDE, "chaotic")[::_CHUA_STRIDE, 2]
     return np.asarray((z - z.min()) / np.ptp(z))

@@ -32,11 +32,10 @@ _DETOUR = 0.2  # the share of what follows that a wall in the way would cost
 _BLOCK = 4  # spots along a block's side
 _WIDTH = 384  # the most paths of one length
 _NONE = -1
-_UNTRIED, _BLIND, _SIGHTED = 0, 1, 2
 
 # A path's last step. `weight` is what a unit of interest seen there adds to its worth.
 _NODE = np.dtype([("spot", np.int32), ("parent", np.int32), ("worth", np.float64), ("weight", np.float64)], align=True)
-_SPOT = np.dtype([("offer", np.int16), ("sight", np.uint8), ("reached", np.bool_)], align=True)
+_SPOT = np.dtype([("offer", np.int16), ("most", np.int16), ("reached", np.bool_)], align=True)
 
 
 class Beam(NamedTuple):
@@ -44,7 +43,7 @@ class Beam(NamedTuple):
 
     nodes: NDArray[Any]  # the paths kept, as a tree, shorter ones first
     offers: NDArray[Any]  # the paths one step longer, before any are dropped
-    spots: NDArray[Any]  # the offer that ends on each, whether it has a view, and whether any path has reached it
+    spots: NDArray[Any]  # the offer that ends on each, the most that it can gain, and whether any path has reached it
     leaders: NDArray[np.int16]  # the best offer in each block
     unseen: Board  # [2, _WIDTH, SIDE]: for the paths of even and of odd length
 
@@ -63,7 +62,7 @@ def best_path(
     nodes = beam.nodes
     for i in range(len(beam.spots)):
         spot = beam.spots[i]
-        spot.offer, spot.sight, spot.reached = _NONE, _UNTRIED, i == CENTRE
+        spot.offer, spot.most, spot.reached = _NONE, _NONE, i == CENTRE
     nodes[0].spot, nodes[0].worth, nodes[0].weight = CENTRE, 0.0, 1.0
     _copy(window.wanted, beam.unseen[0, 0])
     first, end, best, best_length, work = 0, 1, 0, 1, 0
@@ -82,7 +81,7 @@ def best_path(
             if chosen and end - first < _WIDTH:
                 nodes[end] = offer
                 _copy(before[offer.parent - parents], after[end - first])
-                if spot.sight == _SIGHTED:
+                if spot.most:
                     strike_out(window, offer.spot, after[end - first])
                 if _score(offer) > _score(nodes[best]):
                     best, best_length = end, step + 1
@@ -104,18 +103,16 @@ def _extend(window: Window, beam: Beam, first: int, end: int, unseen: Board) -> 
             onward = node.spot + offset(lowest_bit(exits), SIDE)
             exits &= exits - np.uint64(1)
             spot = beam.spots[np.uintp(onward)]
-            if spot.sight == _UNTRIED:
-                spot.sight = _SIGHTED if find_view(window, onward) else _BLIND
+            if spot.most == _NONE:
+                spot.most = gain(window, onward, window.wanted) if find_view(window, onward) else 0
             weight = node.weight * DISCOUNT * (1 - _DETOUR * window.doubt[np.uintp(onward)])
-            worth = node.worth
-            if spot.sight == _SIGHTED:
-                worth += weight * gain(window, onward, unseen[parent - first])
             if spot.offer == _NONE:
-                spot.offer, count = count, count + 1
-            elif worth <= beam.offers[np.uintp(spot.offer)].worth:
-                continue
+                spot.offer, beam.offers[count].worth, count = count, -1.0, count + 1
             offer = beam.offers[np.uintp(spot.offer)]
-            offer.spot, offer.parent, offer.worth, offer.weight = onward, parent, worth, weight
+            if node.worth + weight * spot.most > offer.worth:
+                worth = node.worth + (weight * gain(window, onward, unseen[parent - first]) if spot.most else 0.0)
+                if worth > offer.worth:
+                    offer.spot, offer.parent, offer.worth, offer.weight = onward, parent, worth, weight
     return count
 
 

@@ -77,9 +77,9 @@ def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
                 outlying = max(abs(2 * (left + column) / width - 1), abs(2 * (top + row) / height - 1))
                 notes.interest[spot] = ORDINARY * (1 - doubt) * overdue * (1 + _OUTLYING * outlying)
     window.exits[CENTRE] = known.exits[cell]
-    for spot in range(SIDE * SIDE):
-        if notes.interest[spot] > 0:
-            _rate_patch(window, notes, spot, _POCKET * usual / (1 + usual))
+    for first in range(SIDE * SIDE):
+        if notes.interest[first] > 0:
+            _rate_patch(window, notes, first, _POCKET * usual / (1 + usual))
 
 
 @kernel

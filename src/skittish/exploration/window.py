@@ -4,7 +4,8 @@ A *spot* is a cell of the window, `y * SIDE + x`, and the robot is always at the
 row, with a bit for each column. Plans and their sight lines stay off the outermost ring, so nothing checks bounds.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numba import types
@@ -50,14 +51,16 @@ def new_window(sight: int) -> Window:
     return Window(reach, disc, shadows, np.zeros(spots, np.uint8), np.zeros(spots), walls, wanted, interest, views)
 
 
-@intrinsic
-def _count_bits(_: Any, word: Any) -> Any:
+def _population_count(_: Any, word: Any) -> Any:
     return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
+
+
+_count_bits = cast(Callable[[np.uint64], int], intrinsic(_population_count))  # one instruction, for kernels only
 
 
 @inlined
 def lowest_bit(word: np.uint64) -> int:
-    return int(_count_bits(~word & (word - np.uint64(1))))
+    return _count_bits(~word & (word - np.uint64(1)))
 
 
 @inlined
