@@ -20,7 +20,8 @@ class Table(NamedTuple):
     """
 
     q: NDArray[np.float64]  # [states, actions]
-    podium: NDArray[np.float64]  # [states, 2]: the best value, and a bound on all others that is infinite in a tie
+    best: NDArray[np.float64]  # [states]: the best value
+    rival: NDArray[np.float64]  # [states]: no other action's value is above this; infinite in a tie
     leaders: NDArray[np.uint16]  # [states, 2 + actions]: the next to be taken of the best actions, how many, and which
     alpha: float
     gamma: float
@@ -28,10 +29,10 @@ class Table(NamedTuple):
 
     @classmethod
     def blank(cls, states: int, actions: int, settings: Settings) -> Self:
-        podium, leaders = np.zeros((states, 2)), np.zeros((states, 2 + actions), np.uint16)
-        podium[:, 1], leaders[:, 1] = np.inf, actions
+        q, leaders = np.zeros((states, actions)), np.zeros((states, 2 + actions), np.uint16)
+        leaders[:, 1] = actions
         on_policy = settings.method != "q-learning"
-        return cls(np.zeros((states, actions)), podium, leaders, settings.alpha, settings.gamma, on_policy)
+        return cls(q, np.zeros(states), np.full(states, np.inf), leaders, settings.alpha, settings.gamma, on_policy)
 
     def begin(self, state: int, epsilon: float, bits: np.uint64) -> int:
         return _choose(self, state, epsilon, bits)
@@ -48,7 +49,7 @@ class Table(NamedTuple):
             following = _choose(self, reached, epsilon, bits)
             _update(self, state, action, reward + discount * self.q[np.uintp(reached), np.uintp(following)], bits)
             return following
-        _update(self, state, action, reward + discount * self.podium[np.uintp(reached), 0], bits)
+        _update(self, state, action, reward + discount * self.best[np.uintp(reached)], bits)
         return _choose(self, reached, epsilon, bits)
 
     def action_values(self) -> NDArray[np.float64]:
@@ -79,13 +80,14 @@ def _draw_leader(table: Table, row: np.uintp, bits: np.uint64) -> None:
 @inlined
 def _update(table: Table, state: int, action: int, target: float, bits: np.uint64) -> None:
     row, column = np.uintp(state), np.uintp(action)
-    old, best, rival = table.q[row, column], table.podium[row, 0], table.podium[row, 1]
+    old, best, rival = table.q[row, column], table.best[row], table.rival[row]
     table.q[row, column] = new = old + table.alpha * (target - old)
     if new == old:
         return
     leads = old == best
-    table.podium[row, 0], table.podium[row, 1] = (new if leads else best), (rival if leads else max(rival, new))
-    if (leads & (new <= rival)) | ((not leads) & (new >= best)):
+    best, challenger = (new if leads else best), (rival if leads else new)
+    table.best[row], table.rival[row] = best, max(rival, challenger)
+    if challenger >= best:
         _rank(table, row)
         _draw_leader(table, row, scramble(bits))
 
@@ -102,4 +104,4 @@ def _rank(table: Table, row: np.uintp) -> None:
         table.leaders[row, np.uintp(2 + count)] = action
         count += table.q[row, action] == best
     table.leaders[row, 1] = count
-    table.podium[row, 0], table.podium[row, 1] = best, rival if count == 1 else np.inf
+    table.best[row], table.rival[row] = best, rival if count == 1 else np.inf

@@ -11,9 +11,12 @@ from skittish.errors import SkittishError
 from skittish.learning.model import Model, record
 from skittish.learning.settings import MAX_REWARD, Settings
 from skittish.world.grid import Grid
-from skittish.world.moves import MOVES, Cell, Exits, allows, find_exits, follow
+from skittish.world.moves import DX, DY, MOVES, Cell, Exits, allows, find_exits, follow
 
 Rewards = NDArray[np.float64]  # [cells, moves]; or [1, moves] if all cells pay alike
+
+# A table, as the compiler turns a test of the exits into a branch that cannot be predicted.
+_ALLOWED = np.array([[allows(exits, move) for exits in range(256)] for move in range(len(MOVES))])
 
 # What each move becomes when it slips to one side or the other: the nearest moves that the map has.
 _VEERS = np.array(
@@ -57,7 +60,7 @@ class Task(NamedTuple):
     """Only the goal ends an episode. An illegal move is paid for, and leaves the robot where it was."""
 
     exits: Exits
-    offsets: NDArray[np.int64]  # [moves]: what each adds to a flat index
+    offsets: NDArray[np.int64]  # [moves, exits], flat: what a move adds to the index of a cell with those exits
     start: int
     goal: int
     rewards: Rewards
@@ -67,7 +70,7 @@ class Task(NamedTuple):
 
     @classmethod
     def on(cls, grid: Grid, start: Cell, goal: Cell, settings: Settings, rewards: ArrayLike | None) -> Self:
-        offsets = np.array([dy * grid.width + dx for dx, dy in MOVES[: move_count(grid)]])
+        offsets = (_ALLOWED * (np.array(DY) * grid.width + DX)[:, None]).ravel()
         trip = grid.index(start), grid.index(goal), _reward_table(grid, rewards)
         return cls(grid.exits, offsets, *trip, settings.goal_reward, settings.slip, settings.max_steps)
 
@@ -80,7 +83,7 @@ class Task(NamedTuple):
 
     def blank_model(self) -> Model:
         """With room for each move's three ways to go, and for where it is aimed."""
-        moves = len(self.offsets)
+        moves = self.rewards.shape[1]
         cells = int(np.count_nonzero(self.exits)) + 1
         return Model.blank(len(self.exits), moves, cells * moves * (4 if self.slip else 2))
 
@@ -117,13 +120,13 @@ def _slip(task: Task, move: int, bits: np.uint64) -> int:
 
 @inlined
 def _veer(task: Task, move: int, side: int) -> int:
-    return int(_VEERS[int(len(task.offsets) > 4), move, side])
+    return int(_VEERS[int(task.rewards.shape[1] > 4), move, side])
 
 
 @inlined
 def _move(task: Task, cell: int, move: int) -> tuple[int, float]:
     column = np.uintp(move)
-    reached = cell + (task.offsets[column] & -allows(task.exits[np.uintp(cell)], move))
+    reached = cell + task.offsets[np.uintp(256 * move + task.exits[np.uintp(cell)])]
     reward = task.rewards[np.uintp(cell if len(task.rewards) > 1 else 0), column]
     return reached, reward + task.goal_reward if reached == task.goal else reward
 
@@ -138,7 +141,7 @@ def _fill_aims(exits: Exits, width: int, aimed: NDArray[np.uint32]) -> None:
 @kernel
 def _fill_model(task: Task, model: Model) -> None:
     for cell in range(len(task.exits)):
-        for move in range(len(task.offsets) if task.exits[cell] and cell != task.goal else 0):
+        for move in range(task.rewards.shape[1] if task.exits[cell] and cell != task.goal else 0):
             ways = (move, 1 - task.slip), (_veer(task, move, 0), task.slip / 2), (_veer(task, move, 1), task.slip / 2)
             for made, chance in ways:
                 if chance:

@@ -180,7 +180,7 @@ class _Lesson:
         return dataclasses.replace(second, visits=first.visits + second.visits, curve=curve)
 
     def _train_bored(self, bored: float, seed: int, progress: Progress | None) -> Learned:
-        rewards = chaotic_rewards(len(self.task.exits), len(self.task.offsets), bored)
+        rewards = chaotic_rewards(len(self.task.exits), self.task.rewards.shape[1], bored)
         result = self._train(self.task._replace(rewards=rewards), seed, progress)
         return dataclasses.replace(result, settings=dataclasses.replace(self.settings, bored=bored))
 
@@ -208,7 +208,7 @@ class _Lesson:
         return Learned(grid, self.start, self.goal, settings, seed, q, visits, run.curve)
 
     def _learner(self, seed: int) -> Learner:
-        grid, settings, moves = self.grid, self.settings, len(self.task.offsets)
+        grid, settings, moves = self.grid, self.settings, self.task.rewards.shape[1]
         if settings.method == "sarsa-rbf":
             return Network.blank(grid.width, grid.height, moves, settings)
         if settings.method != "boredom":
