@@ -164,7 +164,7 @@ def watch(grid, navigator, ticks):
     return mean.mean(), longest.max(), foreseen(path)
 
 
-def patrol(maps=2, ticks=4000):
+def patrol(maps=3, ticks=4000):
     grids = [grid for kind in KINDS for grid in generated(kind, 32, maps)]
     patrols = {name: functools.partial(sk.Navigator, patrol=name) for name in ("steady", "random", "chua")}
     rows = []

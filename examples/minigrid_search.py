@@ -20,15 +20,14 @@ HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 SIDE = 51  # the agent is not told where it starts, so its map has room in every direction
 
 
-def by_boredom(navigator, position):
-    """The first unknown cell on the navigator's plan, or the end of that."""
+def by_boredom(navigator, position, targets):
+    """The first unknown cell on the navigator's plan, or else its end. Turning is dear, so it stays until seen."""
     route = [(x, y) for x, y in navigator.step(position).route.tolist()] or [position]
-    target = next((cell for cell in route if is_unknown(navigator, cell)), route[-1])
-    return lambda cell: cell == target
+    return {next((cell for cell in (*targets, *route) if is_unknown(navigator, cell)), route[-1])}
 
 
-def by_nearest_frontier(navigator, position):
-    return lambda cell: is_unknown(navigator, cell)
+def by_nearest_frontier(navigator, position, targets):
+    return {(x, y) for y, x in np.argwhere(navigator.chart.occupancy < 0).tolist()}
 
 
 def is_unknown(navigator, cell):
@@ -39,12 +38,12 @@ def ahead(cell, heading):
     return cell[0] + HEADINGS[heading][0], cell[1] + HEADINGS[heading][1]
 
 
-def first_action(navigator, position, heading, is_target):
+def first_action(navigator, position, heading, targets):
     """How the quickest way to a target begins. MiniGrid's agent, unlike a skittish robot, spends steps on turning."""
     queue, reached = deque([(position, heading, None)]), {(position, heading)}
     while queue:
         cell, heading, first = queue.popleft()
-        if first is not None and is_target(cell):
+        if first is not None and cell in targets:
             return first
         for action, pose in (
             (Actions.forward, (ahead(cell, heading), heading)),
@@ -58,10 +57,10 @@ def first_action(navigator, position, heading, is_target):
     return Actions.left
 
 
-def play(env, seed, choose_target):
+def play(env, seed, choose_targets):
     """The return of one episode."""
     navigator = sk.Navigator(sk.Grid.unmapped(SIDE, SIDE, neighbours=4), sight=3)
-    position, goal = (SIDE // 2, SIDE // 2), None
+    position, goals, targets = (SIDE // 2, SIDE // 2), set(), set()
     columns, rows = np.indices((7, 7))[..., None]  # the agent is at (3, 6) of its view, and faces up
     observation, _ = env.reset(seed=seed)
     while True:
@@ -69,9 +68,10 @@ def play(env, seed, choose_target):
         cells = position + (6 - rows) * HEADINGS[heading] + (columns - 3) * HEADINGS[(heading + 1) % 4]
         walls = things == THING["wall"]
         navigator.observe(free=cells[~walls & (things != THING["unseen"])], blocked=cells[walls])
-        goal = next(map(tuple, cells[things == THING["goal"]].tolist()), goal)
+        goals.update(map(tuple, cells[things == THING["goal"]].tolist()))
 
-        action = first_action(navigator, position, heading, goal.__eq__ if goal else choose_target(navigator, position))
+        targets = goals or choose_targets(navigator, position, targets)
+        action = first_action(navigator, position, heading, targets)
         if action == Actions.forward and things[3, 5] == THING["door"] and states[3, 5] != STATE["open"]:
             action = Actions.toggle
         elif action == Actions.forward:
@@ -84,8 +84,8 @@ def play(env, seed, choose_target):
 def main(episodes=20):
     for task in TASKS:
         env = gymnasium.make(task)
-        for name, choose_target in (("nearest frontier", by_nearest_frontier), ("skittish", by_boredom)):
-            returns = [play(env, seed, choose_target) for seed in range(episodes)]
+        for name, choose_targets in (("nearest frontier", by_nearest_frontier), ("skittish", by_boredom)):
+            returns = [play(env, seed, choose_targets) for seed in range(episodes)]
             print(f"{task:25} {name:17} solved {np.count_nonzero(returns)}/{episodes}, return {np.mean(returns):.3f}")
 
 
