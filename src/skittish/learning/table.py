@@ -82,12 +82,13 @@ def _update(table: Table, state: int, action: int, target: float, bits: np.uint6
     row, column = np.uintp(state), np.uintp(action)
     old, best, rival = table.q[row, column], table.best[row], table.rival[row]
     table.q[row, column] = new = old + table.alpha * (target - old)
-    if new == old:
+    if abs(old) + abs(target) == 0:  # as on most of a large map, until rewards have spread that far
         return
     leads = old == best
     best, challenger = (new if leads else best), (rival if leads else new)
     table.best[row], table.rival[row] = best, max(rival, challenger)
-    if challenger >= best:
+    # Whether `challenger >= best and new != old`, as one test: that seldom holds, but either half alone often does.
+    if min(challenger - best + 1e-300, abs(new - old)) > 0:
         _rank(table, row)
         _draw_leader(table, row, scramble(bits))
 
