@@ -22,17 +22,19 @@ class Table(NamedTuple):
     q: NDArray[np.float64]  # [states, actions]
     best: NDArray[np.float64]  # [states]: the best value
     rival: NDArray[np.float64]  # [states]: no other action's value is above this; infinite in a tie
-    leaders: NDArray[np.uint16]  # [states, 2 + actions]: the next to be taken of the best actions, how many, and which
+    leaders: NDArray[np.uint16]  # [states, actions]: the actions that have the best value, unless all do
+    ties: NDArray[np.uint16]  # [states]: how many do
+    greedy: NDArray[np.uint16]  # [states]: the one of them to take at the next visit
     alpha: float
     gamma: float
     on_policy: bool
 
     @classmethod
     def blank(cls, states: int, actions: int, settings: Settings) -> Self:
-        q, leaders = np.zeros((states, actions)), np.zeros((states, 2 + actions), np.uint16)
-        leaders[:, 1] = actions
-        on_policy = settings.method != "q-learning"
-        return cls(q, np.zeros(states), np.full(states, np.inf), leaders, settings.alpha, settings.gamma, on_policy)
+        values = np.zeros((states, actions)), np.zeros(states), np.full(states, np.inf)
+        leaders, ties = np.zeros((states, actions), np.uint16), np.full(states, actions, np.uint16)
+        rule = settings.alpha, settings.gamma, settings.method != "q-learning"
+        return cls(*values, leaders, ties, np.zeros(states, np.uint16), *rule)
 
     def begin(self, state: int, epsilon: float, bits: np.uint64) -> int:
         return _choose(self, state, epsilon, bits)
@@ -64,9 +66,9 @@ class Table(NamedTuple):
 def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
     """Epsilon-greedy, with ties broken at random."""
     row, actions = np.uintp(state), table.q.shape[1]
-    if table.leaders[row, 1] == actions:
+    if table.ties[row] == actions:
         return pick(bits, actions)
-    greedy = int(np.int64(table.leaders[row, 0]))
+    greedy = int(np.int64(table.greedy[row]))
     _draw_leader(table, row, bits << np.uint64(16))
     return greedy + ((pick(bits, actions) - greedy) & -int(fraction(bits) < epsilon))  # no branch could be predicted
 
@@ -74,7 +76,7 @@ def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
 @inlined
 def _draw_leader(table: Table, row: np.uintp, bits: np.uint64) -> None:
     """Break the tie for the next visit now, so that no step has to wait for it."""
-    table.leaders[row, 0] = table.leaders[row, np.uintp(2 + pick(bits, table.leaders[row, 1]))]
+    table.greedy[row] = table.leaders[row, np.uintp(pick(bits, table.ties[row]))]
 
 
 @inlined
@@ -102,7 +104,7 @@ def _rank(table: Table, row: np.uintp) -> None:
         best, rival = max(best, value), max(rival, min(best, value))
     count = 0
     for action in range(table.q.shape[1]):
-        table.leaders[row, np.uintp(2 + count)] = action
+        table.leaders[row, np.uintp(count)] = action
         count += table.q[row, action] == best
-    table.leaders[row, 1] = count
+    table.ties[row] = count
     table.best[row], table.rival[row] = best, rival if count == 1 else np.inf

@@ -16,7 +16,7 @@ from skittish.world.moves import DX, DY, MOVES, Cell, Exits, allows, find_exits,
 Rewards = NDArray[np.float64]  # [cells, moves]; or [1, moves] if all cells pay alike
 
 # A table, as the compiler turns a test of the exits into a branch that cannot be predicted.
-_ALLOWED = np.array([[allows(exits, move) for exits in range(256)] for move in range(len(MOVES))])
+_ALLOWED = np.array([[allows(exits, move) for move in range(len(MOVES))] for exits in range(256)])
 
 # What each move becomes when it slips to one side or the other: the nearest moves that the map has.
 _VEERS = np.array(
@@ -60,7 +60,7 @@ class Task(NamedTuple):
     """Only the goal ends an episode. An illegal move is paid for, and leaves the robot where it was."""
 
     exits: Exits
-    offsets: NDArray[np.int64]  # [moves, exits], flat: what a move adds to the index of a cell with those exits
+    offsets: NDArray[np.int64]  # [exits, moves]: what a move adds to the index of a cell with those exits
     start: int
     goal: int
     rewards: Rewards
@@ -70,7 +70,7 @@ class Task(NamedTuple):
 
     @classmethod
     def on(cls, grid: Grid, start: Cell, goal: Cell, settings: Settings, rewards: ArrayLike | None) -> Self:
-        offsets = (_ALLOWED * (np.array(DY) * grid.width + DX)[:, None]).ravel()
+        offsets = _ALLOWED * (np.array(DY) * grid.width + DX)
         trip = grid.index(start), grid.index(goal), _reward_table(grid, rewards)
         return cls(grid.exits, offsets, *trip, settings.goal_reward, settings.slip, settings.max_steps)
 
@@ -126,7 +126,7 @@ def _veer(task: Task, move: int, side: int) -> int:
 @inlined
 def _move(task: Task, cell: int, move: int) -> tuple[int, float]:
     column = np.uintp(move)
-    reached = cell + task.offsets[np.uintp(256 * move + task.exits[np.uintp(cell)])]
+    reached = cell + task.offsets[task.exits[np.uintp(cell)], column]
     reward = task.rewards[np.uintp(cell if len(task.rewards) > 1 else 0), column]
     return reached, reward + task.goal_reward if reached == task.goal else reward
 
