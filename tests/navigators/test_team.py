@@ -77,6 +77,22 @@ def test_a_team_patrols_a_known_map_spread_out():
         assert np.linalg.norm(trace.robots[:, i] - trace.robots[:, j], axis=1).mean() > 8
 
 
+def test_four_robots_patrol_three_times_as_often_as_one():
+    grid = sk.generate_map("rooms", 32)
+
+    def mean_wait(teammates):
+        trace = sk.run(sk.Scenario(grid, (0, 0), teammates=teammates, sight=5, limit=500))
+        wait, waits = np.zeros(grid.free.shape), []
+        for positions in trace.robots:
+            wait += grid.free
+            for position in positions:
+                wait[*sk.look(grid, position, 5).free.T[::-1]] = 0
+            waits.append(wait.mean())
+        return np.mean(waits[250:])
+
+    assert 3 * mean_wait([(1, 0), (0, 1), (1, 1)]) < mean_wait([])
+
+
 def test_the_first_to_arrive_keeps_the_goal():
     team, positions = sk.Team(OPEN, 3, (2, 2)), [(0, 0), (2, 3), (4, 4)]
     for _ in range(6):

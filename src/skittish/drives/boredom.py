@@ -14,6 +14,7 @@ NEVER = 0  # in place of the time at which a cell was last seen
 PATROLS = ("steady", "random", "chua")
 
 _LEAST_SHARE, _MOST_SHARE = 0.02, 0.6  # of the map, that one round of a patrol takes in
+_TEAM_SHARE = 0.3  # the least for a team, whose robots would all make for a few cells
 _PATROL_STREAM = 100  # keeps its draws apart from the rest of a navigator's
 _WHIMS = 2500
 _CHUA_STRIDE = 25  # neighbouring samples are all but equal
@@ -47,10 +48,11 @@ class Boredom:
     def interesting(self, cells: Indices | NDArray[np.int32]) -> NDArray[np.bool_]:
         return self.last_seen[cells] <= self.stale
 
-    def renew(self, cells: Indices) -> None:
+    def renew(self, cells: Indices, in_team: bool = False) -> None:
         """Begin a round of patrol over these cells. What has only just been seen stays dull."""
         self._rounds += 1
-        share = _LEAST_SHARE + (_MOST_SHARE - _LEAST_SHARE) * self._whims[self._rounds % len(self._whims)]
+        least = _TEAM_SHARE if in_team else _LEAST_SHARE
+        share = least + (_MOST_SHARE - least) * self._whims[self._rounds % len(self._whims)]
         rank = int(share * (len(cells) - 1))
         self.stale = min(int(np.partition(self.last_seen[cells], rank)[rank]), self.now - 1)
 

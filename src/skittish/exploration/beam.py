@@ -118,11 +118,13 @@ def _extend(window: Window, beam: Beam, first: int, end: int, unseen: Board) -> 
 
 @inlined
 def _score(node: Any) -> float:
+    """A path's worth with that of its likely sequel, which lets short paths be compared with long ones."""
     return float(node.worth / (1 - _SEQUEL * node.weight))
 
 
 @inlined
 def _elect(beam: Beam, offers: int, step: int) -> None:
+    """Find the best offer in each block."""
     for block in range(len(beam.leaders)):
         beam.leaders[block] = _NONE
     for i in range(offers):

@@ -11,7 +11,6 @@ from skittish.exploration.survey import ORDINARY, Knowledge, concede, new_notes,
 from skittish.exploration.trips import Scout
 from skittish.exploration.window import RADIUS, new_window
 from skittish.world.chart import Chart, Indices
-from skittish.world.fields import NOWHERE
 from skittish.world.moves import Cell, Exits
 from skittish.world.occupancy import UNKNOWN
 from skittish.world.routes import Path
@@ -108,20 +107,19 @@ class Explorer:
 
     def _new_trip(self, cell: int) -> Path:
         """The way to the nearest interesting cell, leaving to teammates what lies where they are going."""
-        memory, rings, taken = self._memory, [], NOWHERE
+        memory, rings = self._memory, []
         memory.last_seen[cell] = memory.now  # even if no sensor ever reports it
         for ring in self._scout.rings(self._prospects, cell):
             rings.append(ring)
             self.work += len(ring)
-            if len(targets := ring[memory.interesting(ring)]):
-                if len(untaken := self._untaken(targets)):
-                    return self._scout.path_to(int(untaken[0]))
-                taken = int(targets[0]) if taken == NOWHERE else taken
-        if taken != NOWHERE:
-            return self._scout.path_to(taken)
+            if len(targets := self._untaken(ring[memory.interesting(ring)])):
+                return self._scout.path_to(int(targets[0]))
         reachable = np.concatenate(rings)
-        memory.renew(reachable)
+        dull = reachable[~memory.interesting(reachable)]
+        if memory.stale != NEVER or len(dull) == len(reachable):  # until a search is over, it helps teammates instead
+            memory.renew(dull, in_team=bool(self.teammates))
         targets = reachable[memory.interesting(reachable)]
+        targets = np.concatenate((self._untaken(targets), targets))
         return self._scout.path_to(int(targets[0])) if len(targets) else np.array([cell], np.int32)
 
     def _untaken(self, cells: Indices) -> Indices:

@@ -108,7 +108,7 @@ def _wall_odds(
     """
     for line in range(SIDE):
         lines[0, line, 0] = lines[0, line, 1] = lines[1, line, 0] = lines[1, line, 1] = 0
-    free, walls = 8.0, 2.0
+    free, walls = 8.0, 2.0  # before anything is seen, a fifth of the cells are taken to be walls
     for row in rows:
         for column in columns:
             value = occupancy[np.uintp(top + row), np.uintp(left + column)]
