@@ -154,7 +154,8 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         return spaces.Dict(boxes | {"self": boxes["goal"]})
 
     def _observe(self) -> dict[str, Observation]:
-        world, robots, observations = self._world, self._world.robot_cells, {}
+        world, robots = self._world, self._world.robot_cells
+        observations: dict[str, Observation] = {}
         if self._robots:
             observations |= _share(self._robot_senses.observe(world, robots, robots), self._robots, world.robots)
         elif world.outcome is None:

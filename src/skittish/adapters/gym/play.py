@@ -50,7 +50,7 @@ def destinations(world: Simulator, moves: Sequence[int]) -> list[int]:
     """The flat cells to which the robots' moves lead."""
     exits, width = world.grid.exits, world.grid.width
     cells = world.robot_cells.tolist()
-    return [follow(cell, exits[cell], int(move), width) for cell, move in zip(cells, moves, strict=True)]  # type: ignore[arg-type]
+    return [follow(cell, exits[cell], move, width) for cell, move in zip(cells, moves, strict=True)]
 
 
 def keep_apart(world: Simulator, moves: NDArray[np.int64]) -> NDArray[np.int64]:

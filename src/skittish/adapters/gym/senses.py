@@ -1,13 +1,13 @@
 """Observations: what a player is shown of a game."""
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel
+from skittish._jit import inlined, kernel, subroutine
 from skittish.dynamics.opponents import Opponents
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Simulator
@@ -16,11 +16,11 @@ from skittish.world.grid import Grid
 from skittish.world.sight import clear_line, in_range
 
 Observation = dict[str, NDArray[Any]]
-Terrain = NDArray[np.int8]  # [y, x] of FLOOR and WALL, with a border of walls as wide as a view reaches
 
 ABSENT = -1  # both coordinates of something that is out of sight or gone
 UNLIMITED = 0  # in place of a sight
 NEARBY = 3  # how far a view reaches when sight is unlimited
+_MEMORY = 2**24  # bytes that remembered views may take
 TICK, GOAL, FIRST_ROBOT = 0, 1, 2  # rows of the [rows, 2] array of places; the hazards follow the robots
 
 
@@ -33,6 +33,14 @@ class Mark(IntEnum):
     GOAL = 2
     ROBOT = 3
     HAZARD = 4
+
+
+class Terrain(NamedTuple):
+    """A map, and the views of it that have been worked out: a cell's is kept in the slot of its index's low bits."""
+
+    marks: NDArray[np.int8]  # [y, x] of FLOOR and WALL, with a border of walls as wide as a view reaches
+    viewers: NDArray[np.int32]  # [slots], the cell whose view each holds
+    views: NDArray[np.int8]  # [slots, side, side]
 
 
 class Senses:
@@ -81,7 +89,7 @@ class Senses:
     def name(self, view: NDArray[np.int8], places: NDArray[np.int32]) -> Observation:
         """The parts of an observation, or of a batch of them, by name."""
         after = FIRST_ROBOT + self._robots
-        named = {
+        named: Observation = {
             "view": view,
             "robot": places[..., FIRST_ROBOT, :] if self._robots == 1 else places[..., FIRST_ROBOT:after, :],
             "goal": places[..., GOAL, :],
@@ -93,7 +101,9 @@ class Senses:
 
     def _survey(self, grid: Grid) -> None:
         self._grid = grid
-        self.terrain: Terrain = np.pad(~grid.free, self._reach, constant_values=True).view(np.int8)
+        marks = np.pad(~grid.free, self._reach, constant_values=True).view(np.int8)
+        slots = 1 << min(grid.free.size, _MEMORY // self.view_shape[0] ** 2).bit_length()
+        self.terrain = Terrain(marks, np.full(slots, NOWHERE, np.int32), np.empty((slots, *self.view_shape), np.int8))
 
 
 def _axis(count: int) -> tuple[int, ...]:
@@ -114,20 +124,23 @@ def observe(
     places: NDArray[np.int32],
 ) -> None:
     """Fill in a view for each viewer, and the places of what any of them sees."""
-    width, first_hazard = terrain.shape[1] - views.shape[1] + 1, FIRST_ROBOT + len(robots)
+    width, first_hazard = terrain.marks.shape[1] - views.shape[1] + 1, FIRST_ROBOT + len(robots)
     places[TICK, 0] = places[TICK, 1] = tick
     for i in range(len(viewers)):
-        x, y = _split(viewers[i], width)
-        if sight == UNLIMITED:
-            _copy_nearby(terrain, x, y, views[i])
-        else:
-            _copy_visible(terrain, x, y, sight, views[i])
+        slot = np.uintp(viewers[i] & (len(terrain.viewers) - 1))
+        if terrain.viewers[slot] != viewers[i]:
+            terrain.viewers[slot] = viewers[i]
+            _look(terrain.marks, viewers[i] % width, viewers[i] // width, sight, terrain.views[slot])
+        known, view = terrain.views[slot].flat, views[i].flat
+        for k in range(np.uintp(len(view))):
+            view[k] = known[k]
     _show(goal, Mark.GOAL.value, not hidden, width, viewers, views, places[GOAL])
     for i in range(len(robots)):
         _show(robots[i], Mark.ROBOT.value, True, width, viewers, views, places[FIRST_ROBOT + i])
     for i in range(len(hazards)):
-        cell = np.int64(hazards[i]["cell"])
-        _show(cell, Mark.HAZARD.value, sight == UNLIMITED, width, viewers, views, places[first_hazard + i])
+        _show(
+            hazards[i]["cell"], Mark.HAZARD.value, sight == UNLIMITED, width, viewers, views, places[first_hazard + i]
+        )
 
 
 @inlined
@@ -136,20 +149,16 @@ def _split(cell: int, width: int) -> tuple[int, int]:
     return cell - y * width, y  # type: ignore[return-value]
 
 
-@inlined
-def _copy_nearby(terrain: Terrain, x: int, y: int, view: NDArray[np.int8]) -> None:
-    for row in range(2 * NEARBY + 1):  # fixed bounds, so that the loops unroll
-        for column in range(2 * NEARBY + 1):
-            view[row, column] = terrain[np.uintp(y + row), np.uintp(x + column)]
-
-
-@inlined
-def _copy_visible(terrain: Terrain, x: int, y: int, sight: int, view: NDArray[np.int8]) -> None:
-    for row in range(2 * sight + 1):
-        for column in range(2 * sight + 1):
-            seen = in_range(column - sight, row - sight, sight)
-            seen = seen and clear_line(terrain, x + sight, y + sight, x + column, y + row)
-            view[row, column] = terrain[y + row, x + column] if seen else Mark.UNSEEN.value
+@subroutine
+def _look(marks: NDArray[np.int8], x: int, y: int, sight: int, view: NDArray[np.int8]) -> None:
+    reach = len(view) // 2
+    for row in range(len(view)):
+        for column in range(len(view)):
+            seen = sight == UNLIMITED or (
+                in_range(column - reach, row - reach, sight)
+                and clear_line(marks, x + reach, y + reach, x + column, y + row)
+            )
+            view[row, column] = marks[y + row, x + column] if seen else Mark.UNSEEN.value
 
 
 @inlined

@@ -15,7 +15,7 @@ from skittish.world.moves import MOVES
 _PREPARED = {move: np.array([move], np.int64) for move in range(len(MOVES))}
 
 
-class GameEnv(gymnasium.Env[Observation, Any]):
+class GameEnv(gymnasium.Env[Any, Any]):
     """`skittish/Evade-v0` and `skittish/Search-v0`. The settings are those of `make_levels`.
 
     Actions: an index into `MOVES`, or one for each robot of a team. A move into a wall or a teammate stays put.

@@ -43,7 +43,7 @@ class VectorGameEnv(VectorEnv[Observation, Any, Any]):
         self._worlds, self._levels, self._senses = levels, stack_levels(levels), Senses(levels[0].scenario)
         self._games = new_games(num_envs, self._levels)
         outcomes = {PLAYING: None, WON: "won", CAUGHT: "caught", OUT_OF_TIME: at_the_limit(self.scenario)}
-        endings = [ENDINGS[outcomes[status]] for status in sorted(outcomes)]  # type: ignore[index]
+        endings = [ENDINGS[outcomes[status]] for status in sorted(outcomes)]
         self._endings = [np.array(column) for column in zip(*endings, strict=True)]
         self._dealt = False
         self.single_action_space = spaces.Discrete(len(MOVES))
