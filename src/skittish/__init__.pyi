@@ -1,3 +1,7 @@
+from .adapters.driving.chassis import Chassis as Chassis
+from .adapters.driving.driver import Command as Command
+from .adapters.driving.driver import Driver as Driver
+from .adapters.driving.floor import Scan as Scan
 from .adapters.gym_learning import learn_env as learn_env
 from .drives.chua import chua as chua
 from .drives.schedule import schedule as schedule

@@ -1,0 +1,1 @@
+"""A navigator at the wheel of a real base: metres and seconds in, velocities out."""

@@ -1,0 +1,251 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import Phase, given, settings
+from hypothesis import strategies as st
+
+import skittish as sk
+
+PERIOD = 0.1
+
+
+def room(*blocks, side=6.0, **frame):
+    """A square of 5 cm cells, with blocks given as (left, bottom, right, top) in metres."""
+    walls = np.zeros((round(side * 20),) * 2, bool)
+    for left, bottom, right, top in np.rint(np.array(blocks).reshape(-1, 4) * 20).astype(int):
+        walls[bottom:top, left:right] = True
+    return sk.Grid(walls[::-1], resolution=0.05, **frame)
+
+
+def clearances(grid, points):
+    """From each point to the nearest blocked square or edge of an unturned map, by brute force."""
+    rows, columns = np.nonzero(np.pad(~grid.free, 1, constant_values=True)[::-1])
+    centres = (np.column_stack((columns, rows)) - 0.5) * grid.resolution
+    return np.array([np.hypot(*(np.abs(centres - at) - grid.resolution / 2).clip(0).T).min() for at in points])
+
+
+def drive(driver, pose, seconds=60, sense=lambda pose: {}):
+    """Poses and commands until the base is at rest on the goal. The base is integrated finely, and apart."""
+    poses, commands = [np.array(pose, float)], []
+    for step in range(round(seconds / PERIOD)):
+        commands.append(command := driver.step(step * PERIOD, poses[-1], **sense(poses[-1])))
+        if command.mode == "arrived" and not any(command[:3]):
+            break
+        x, y, heading = poses[-1]
+        headings = heading + command.turn * PERIOD * np.linspace(0.05, 0.95, 10)
+        shift = (complex(command.forward, command.left) * np.exp(1j * headings)).mean() * PERIOD
+        poses.append(np.array([x + shift.real, y + shift.imag, heading + command.turn * PERIOD]))
+    return np.array(poses), commands
+
+
+def lidar(grid, pose, mount=(0.0, 0.0, 0.0), beams=180):
+    x, y, heading = pose
+    origin = complex(x, y) + complex(*mount[:2]) * np.exp(1j * heading)
+    distances = np.arange(0.01, 5, 0.01)
+    points = origin + np.exp(1j * (heading + mount[2] + np.arange(beams) * math.tau / beams))[:, None] * distances
+    rows, columns = (
+        (part / grid.resolution + 1).astype(int).clip(0, grid.width + 1) for part in (points.imag, points.real)
+    )
+    hits = np.pad(~grid.free, 1, constant_values=True)[::-1][rows, columns]
+    ranges = np.where(hits.any(axis=1), distances[hits.argmax(axis=1)], np.inf)
+    return sk.Scan(ranges, 0.0, math.tau / beams, range_max=5.0, mount=mount)
+
+
+@settings(max_examples=20, phases=[Phase.generate])
+@given(
+    kind=st.sampled_from(["scatter", "rooms", "maze", "warehouse"]),
+    seed=st.integers(0, 1000),
+    chassis=st.builds(
+        sk.Chassis,
+        radius=st.floats(0.1, 0.3),
+        max_speed=st.floats(0.5, 2),
+        max_acceleration=st.floats(0.3, 3),
+        max_turn_rate=st.floats(0.7, 3),
+        max_turn_acceleration=st.floats(1, 8),
+        margin=st.just(0.05),
+        holonomic=st.booleans(),
+    ),
+)
+def test_it_arrives_within_its_limits_and_clear_of_walls(kind, seed, chassis):
+    grid = sk.generate_map(kind, 12, seed=seed).replace(resolution=1.2)
+    rng = np.random.default_rng(seed)
+    start, goal = (grid.to_world(cell[::-1]) for cell in rng.choice(np.argwhere(grid.free), 2))
+    driver = sk.Driver(grid, goal, chassis, navigator="shortest")
+    poses, commands = drive(driver, (*start, rng.uniform(-3, 3)), seconds=200)
+
+    assert commands[-1].mode == "arrived"
+    assert math.dist(poses[-1, :2], goal) <= 0.1
+    assert clearances(grid, poses[:, :2]).min() >= chassis.radius
+    assert clearances(grid, commands[0].path).min(initial=9) >= chassis.radius
+    velocities = np.array([(0, 0, 0)] + [command[:3] for command in commands])
+    changes, slack = np.diff(velocities, axis=0) / PERIOD, 1 + 1e-9
+    assert np.hypot(*velocities[:, :2].T).max() <= chassis.max_speed * slack
+    assert np.hypot(*changes[:, :2].T).max() <= chassis.max_acceleration * slack
+    assert np.abs(velocities[:, 2]).max() <= chassis.max_turn_rate * slack
+    assert np.abs(changes[:, 2]).max() <= chassis.max_turn_acceleration * slack
+    assert not velocities[:, 2 if chassis.holonomic else 1].any()
+
+
+def test_a_moved_and_turned_map_gives_the_same_drive():
+    wall, cos, sin = (2.9, 0, 3.1, 4), math.cos(1), math.sin(1)
+
+    def moved(x, y):
+        return 5 + x * cos - y * sin, -3 + x * sin + y * cos
+
+    plain, _ = drive(sk.Driver(room(wall), (5.03, 1.03), navigator="shortest"), (1.03, 1.03, 0))
+    driver = sk.Driver(room(wall, origin=(5, -3, 1)), moved(5.03, 1.03), navigator="shortest")
+    turned, commands = drive(driver, (*moved(1.03, 1.03), 1))
+    assert turned[:, :2] == pytest.approx(np.column_stack(moved(*plain[:, :2].T)), abs=1e-6)
+    assert commands[0].path[-1] == pytest.approx(moved(5.03, 1.03))
+
+
+def test_the_path_is_smoother_than_cells():
+    path = sk.Driver(room(), (5, 3), navigator="shortest").step(0, (1, 1, 0)).path[:-1]
+    assert np.abs(np.diff(np.arctan2(*np.diff(path, axis=0).T))).max() < math.pi / 8
+
+
+@pytest.mark.parametrize("offset", np.arange(0, 0.3, 0.05))
+def test_an_ordinary_door_is_found_wherever_it_lies(offset):
+    grid = room((2.9, 0, 3.1, 3 + offset), (2.9, 3.85 + offset, 3.1, 6))
+    poses, commands = drive(sk.Driver(grid, (5, 1), navigator="shortest"), (1, 1, 0))
+    assert commands[-1].mode == "arrived"
+    assert clearances(grid, poses[:, :2]).min() >= 0.2
+
+
+def test_a_gap_that_is_too_narrow_is_not_tried():
+    grid = room((2.95, 0, 3, 3), (2.95, 3.35, 3, 6))
+    _, commands = drive(sk.Driver(grid, (5, 3.2), navigator="shortest"), (1, 3.2, 0), seconds=1)
+    assert {(*command[:3], command.mode) for command in commands} == {(0, 0, 0, "no-route")}
+
+
+def test_it_leaves_a_wall_that_it_starts_against():
+    _, commands = drive(sk.Driver(room(), (4, 4), navigator="shortest"), (0.15, 1, math.pi))
+    assert commands[-1].mode == "arrived"
+
+
+def test_it_passes_an_opponent_that_stands_still():
+    driver = sk.Driver(room(), (5.5, 3), opponent_radius=0.6, navigator="costmap")
+    poses, commands = drive(driver, (0.5, 3, 0), sense=lambda _: {"opponents": [(3, 3), (99, 99)]})
+    assert commands[-1].mode == "arrived"
+    assert np.hypot(*(poses[:, :2] - (3, 3)).T).min() > 0.6 + 0.2
+
+
+def test_a_door_reopens_when_whoever_stood_in_it_leaves():
+    driver = sk.Driver(room((2.9, 0, 3.1, 2.5), (2.9, 3.5, 3.1, 6)), (5, 3), navigator="shortest")
+    places = [(3, 3)] * 20 + [(3 + step / 20, 3 + step / 20) for step in range(1, 21)]
+    paths = [driver.step(step * PERIOD, (1, 3, 0), [place]).path for step, place in enumerate(places)]
+    assert (paths[19][:, 0] < 2.9).all()
+    assert paths[-1][-1] == pytest.approx((5, 3))
+
+
+@pytest.mark.parametrize("speed", [0.5, 1.0])
+def test_the_navigator_is_shown_opponents_nearer_than_they_are_and_as_fast(speed):
+    shown = []
+
+    class Watcher(sk.BaseNavigator):
+        def decide(self, position, opponents, obstacles):
+            shown.append(opponents[0][0] - position[0])
+            return sk.Decision(position)
+
+    driver = sk.Driver(room(side=20), navigator=Watcher)  # 25 cm cells, and a base of 0.5 m/s
+    for step in range(100):
+        driver.step(step * PERIOD, (1.1, 10.1, 0), [(19.1 - speed * step * PERIOD, 10.1)])
+    assert shown[0] == 18 / 0.25 - 3
+    assert -np.diff(shown)[8:].mean() == pytest.approx(speed / 0.5, abs=0.1)
+
+
+@pytest.mark.parametrize("mount", [(0, 0, 0), (0.15, -0.05, math.pi / 2)])
+def test_it_goes_round_what_only_the_lidar_shows(mount):
+    truth = room((2.5, 1, 3, 4.5))
+    driver = sk.Driver(room(), (5, 3), navigator="shortest")
+    poses, commands = drive(driver, (1, 3, 0), sense=lambda pose: {"scan": lidar(truth, pose, mount)})
+    assert commands[-1].mode == "arrived"
+    assert clearances(truth, poses[:, :2]).min() >= 0.2
+
+
+def test_a_scan_clears_what_scans_added_but_never_the_map():
+    shut, pose = room((2.9, 0, 3.1, 6)), (2, 3, 0)
+    for grid, reopens in ((room((2.9, 0, 3.1, 2.4), (2.9, 3.6, 3.1, 6)), True), (shut, False)):
+        driver = sk.Driver(grid, (5, 3), navigator="shortest")
+        assert driver.step(0, pose, scan=lidar(shut, pose, beams=720)).forward == 0
+        assert (driver.step(1, pose, scan=lidar(room(), pose, beams=720)).forward > 0) == reopens
+
+
+def test_beams_that_say_nothing_change_nothing():
+    scan = sk.Scan([math.nan, 0, -math.inf, 0.05, math.inf, 7] * 60, 0, math.tau / 360, range_max=5, range_min=0.1)
+    with_scan, without = (
+        sk.Driver(room(), (5, 3), navigator="shortest").step(0, (1, 3, 0), (), s) for s in (scan, None)
+    )
+    assert with_scan.forward == without.forward > 0
+    assert np.array_equal(with_scan.path, without.path)
+
+
+@pytest.mark.parametrize(
+    ("fault", "mode"),
+    [
+        ({"pose": (math.nan, 3, 0)}, "invalid"),
+        ({"pose": (1, 3, math.inf)}, "invalid"),
+        ({"opponents": [(4, math.nan)]}, "invalid"),
+        ({"now": math.nan}, "invalid"),
+        ({"scan": sk.Scan([1.0], math.nan, 0.1, 5.0)}, "invalid"),
+        ({"pose_time": 0.4}, "stale"),
+        ({"sensor_time": 0.4}, "stale"),
+        ({"pose_time": 1e9}, "stale"),
+        ({"now": 0.5}, "stale"),
+        ({"now": 5.0}, "stale"),
+        ({"pose": (-1, 3, 0)}, "lost"),
+        ({"pose": (1e300, 3, 0)}, "lost"),
+        ({"pose": (3, 5.5, 0)}, "lost"),
+    ],
+)
+def test_bad_input_stops_the_base_until_it_has_come_to_rest(fault, mode):
+    driver = sk.Driver(room((2, 5, 4, 6)), (5, 3), navigator="shortest")
+    assert [driver.step(step * PERIOD, (1, 3, 0)) for step in range(10)][-1].forward > 0.45
+    stop = driver.step(**{"now": 1.0, "pose": (1, 3, 0)} | fault)
+    assert (*stop[:3], stop.mode, len(stop.path)) == (0, 0, 0, mode, 0)
+    then = 1.0 if mode == "invalid" else fault.get("now", 1.0)
+    speeds = [driver.step(then + step * PERIOD, (1, 3, 0)).forward for step in range(1, 8)]
+    assert speeds[:3] == [0, 0, 0]
+    assert next(filter(None, speeds)) <= 0.1 + 1e-9
+
+
+def test_an_old_pose_is_carried_forward():
+    grid, history = room((2.9, 0, 3.1, 4)), []
+    driver = sk.Driver(grid, (5, 1), sk.Chassis(max_speed=1.0), navigator="shortest")
+
+    class Delayed:
+        def step(self, now, pose):
+            history.append((now, pose))
+            then, old = history[max(len(history) - 3, 0)]
+            return driver.step(now, old, pose_time=then)
+
+    poses, commands = drive(Delayed(), (1, 1, 0))
+    assert commands[-1].mode == "arrived"
+    assert clearances(grid, poses[:, :2]).min() >= 0.2
+
+
+def test_the_default_navigator_drives_and_takes_a_new_goal():
+    driver = sk.Driver(room((2.9, 0, 3.1, 4)))
+    driver.goal = 5, 1
+    assert drive(driver, (1, 1, 0))[1][-1].mode == "arrived"
+
+
+@pytest.mark.parametrize(
+    ("build", "complaint"),
+    [
+        (lambda: sk.Driver(room(), (7, 1)), "off the map"),
+        (lambda: sk.Driver(room(), (0.1, 1)), "of a wall"),
+        (lambda: sk.Driver(room(), (math.nan, 1)), "goal"),
+        (lambda: sk.Driver("office.yaml"), "needs a Grid"),
+        (lambda: sk.Driver(room(), chassis=sk.Chassis(max_speed=0)), "max_speed"),
+        (lambda: sk.Driver(room(), cell_size=1e-5), "over the limit"),
+        (lambda: sk.Driver(room(), period=1), "timeout"),
+        (lambda: sk.Driver(room()).step(0, (1, 1)), "heading"),
+        (lambda: sk.Driver(room()).step(0, (1, 1, 0), [(1, 2, 3), (4, 5, 6)]), "opponents"),
+        (lambda: sk.Driver(room()).step(0, (1, 1, 0), scan=[1.0]), "must be a Scan"),
+    ],
+)
+def test_mistakes_are_named(build, complaint):
+    with pytest.raises(sk.SkittishError, match=complaint):
+        build()
