@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, subroutine
+from skittish._jit import inlined, signed, subroutine
 from skittish.world.fields import NOWHERE, downhill, flood
 from skittish.world.moves import STAY, Cell, Exits
 
@@ -73,7 +73,7 @@ def forget_pages(atlas: Atlas) -> None:
 
 @inlined
 def ticks_between(atlas: Atlas, cell: int, target: int) -> int:
-    return np.int64(atlas.ticks[_page(atlas, cell, target), np.uintp(cell)])
+    return signed(atlas.ticks[_page(atlas, cell, target), np.uintp(cell)])
 
 
 @inlined
@@ -83,7 +83,7 @@ def move_toward(atlas: Atlas, cell: int, target: int) -> int:
     if atlas.moves[page, np.uintp(cell)] == _BLANK:
         x, y = target % atlas.width, target // atlas.width
         atlas.moves[page, cell] = downhill(atlas.exits, atlas.width, atlas.ticks[page], cell, x, y)
-    return np.int64(atlas.moves[page, np.uintp(cell)])
+    return signed(atlas.moves[page, np.uintp(cell)])
 
 
 @inlined
@@ -91,7 +91,7 @@ def move_goalward(atlas: Atlas, cell: int) -> int:
     """The first move of a quickest way to the goal."""
     if atlas.goalward[np.uintp(cell)] == _BLANK:
         atlas.goalward[cell] = downhill(atlas.exits, atlas.width, atlas.to_goal, cell, atlas.goal_x, atlas.goal_y)
-    return np.int64(atlas.goalward[np.uintp(cell)])
+    return signed(atlas.goalward[np.uintp(cell)])
 
 
 @inlined
@@ -107,7 +107,7 @@ def _page(atlas: Atlas, cell: int, target: int) -> np.uintp:
 @subroutine
 def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
     ledger, cells = atlas.ledger[0], len(atlas.exits)
-    page = np.int64(atlas.page_of[target])
+    page = signed(atlas.page_of[target])
     if atlas.pages[page]["target"] != target:
         page = atlas.page_of[target] = ledger["opened"] % len(atlas.pages)
         ledger["opened"] += 1
@@ -118,7 +118,7 @@ def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
     until = NOWHERE if cells <= SMALL_MAP else cell
     reached = flood(atlas.exits, atlas.width, ticks, atlas.queue, 1, until, OUT_OF_REACH - 1)
     entry["target"], entry["whole"] = target, until == NOWHERE or ticks[cell] == OUT_OF_REACH
-    span = cells if entry["whole"] else (np.int64(ticks[cell]) + 1) * (atlas.width + 1)
+    span = cells if entry["whole"] else (signed(ticks[cell]) + 1) * (atlas.width + 1)
     entry["first"], entry["last"] = max(target - span, 0), min(target + span, cells - 1)
     ledger["flooded"] += reached
     return int(page)

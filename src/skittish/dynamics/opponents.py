@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined
+from skittish._jit import inlined, signed
 from skittish._random import Stream, uniform
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.tactics import Tactic, choose_move
@@ -76,8 +76,8 @@ def earn_moves(opponent: np.void) -> int:
 @inlined
 def make_move(atlas: Atlas, opponent: np.void, robot: int, heading: int, stream: Stream) -> None:
     """Move once, against a robot whose last move was `heading`."""
-    tactic, amount = np.int64(opponent["tactic"]), np.int64(opponent["amount"])
-    if opponent["radius"] > 0 and ticks_between(atlas, np.int64(opponent["cell"]), robot) <= opponent["radius"]:
+    tactic, amount = signed(opponent["tactic"]), signed(opponent["amount"])
+    if opponent["radius"] > 0 and ticks_between(atlas, signed(opponent["cell"]), robot) <= opponent["radius"]:
         tactic = Tactic.CHASE.value
     if opponent["noise"] > 0 and uniform(stream) < opponent["noise"]:
         tactic = Tactic.WANDER.value

@@ -7,7 +7,7 @@ to a credit and moves once for each whole credit; landing on a robot catches it.
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, subroutine
+from skittish._jit import inlined, signed, subroutine
 from skittish._random import Stream
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.opponents import Opponents, earn_moves, make_move
@@ -44,7 +44,7 @@ def play_tick(
         opponent = opponents[i]
         for _ in range(earn_moves(opponent) if opponent["cell"] != NOWHERE else 0):
             _keep_round(opponent, rounds[i])
-            prey = _nearest(atlas, robots, np.int64(opponent["cell"]))
+            prey = _nearest(atlas, robots, signed(opponent["cell"]))
             make_move(atlas, opponent, robots[prey], moves[prey], stream)
             if _holds(robots, opponent["cell"]):
                 status = CAUGHT

@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from skittish._jit import inlined
+from skittish._jit import inlined, signed
 from skittish._random import Stream, below, uniform
 from skittish.dynamics.atlas import Atlas, move_goalward, move_toward, ticks_between
 from skittish.world.moves import STAY, allows, follow, offset, shift
@@ -31,14 +31,14 @@ def choose_move(
     atlas: Atlas, opponent: np.void, tactic: int, amount: int, robot: int, heading: int, stream: Stream
 ) -> int:
     """The move that a tactic makes, against a robot whose last move was `heading`."""
-    cell = np.int64(opponent["cell"])
+    cell = signed(opponent["cell"])
     exits = atlas.exits[np.uintp(cell)]
     if tactic == Tactic.WAIT:
         return STAY
     if tactic == Tactic.WANDER:
         return _any_move(exits, stream)
     if tactic == Tactic.CRUISE:
-        move = np.int64(opponent["heading"])
+        move = signed(opponent["heading"])
         return move if allows(exits, move) else move ^ 2 if allows(exits, move ^ 2) else STAY
     if tactic == Tactic.GUARD:
         return move_goalward(atlas, cell) if atlas.to_goal[np.uintp(cell)] > amount else STAY
@@ -56,8 +56,8 @@ def _target(atlas: Atlas, opponent: np.void, tactic: int, amount: int, robot: in
     if tactic == Tactic.CHASE:
         return robot
     if tactic == Tactic.RETURN:
-        return np.int64(opponent["post"])
-    cell, target = np.int64(opponent["cell"]), robot
+        return signed(opponent["post"])
+    cell, target = signed(opponent["cell"]), robot
     if tactic == Tactic.INTERCEPT:
         amount = min(amount, ticks_between(atlas, cell, robot) // 2)
     for ahead in range(amount):

@@ -9,7 +9,7 @@ import functools
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, subroutine
+from skittish._jit import inlined, signed, subroutine
 from skittish._random import Stream
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.tactics import Tactic, choose_move
@@ -30,11 +30,17 @@ _REPERTOIRE = (
     (Tactic.CUT_OFF, "cuts the robot off", (16,), 0.08, 0.0),
     (Tactic.AMBUSH, "ambushes", (2, 4), 0.06, 0.0),
 )
-_PLOYS = [(tactic, amount, name, len(amounts), *priors) for tactic, name, amounts, *priors in _REPERTOIRE for amount in amounts]
+_PLOYS = [
+    (tactic, amount, name, len(amounts), *priors)
+    for tactic, name, amounts, *priors in _REPERTOIRE
+    for amount in amounts
+]
 _TACTICS = np.array([ploy[0] for ploy in _PLOYS], np.int64)
 _AMOUNTS = np.array([ploy[1] for ploy in _PLOYS], np.int64)
 _RADII = np.array([0, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16])
-_NOISE, _SLACK, _MANNER_PRIOR = np.array([(0.01, 0.0, 0.5), (0.2, 0.0, 0.2), (0.05, 0.9, 0.2), (0.45, 0.5, 0.1)]).T.copy()
+_NOISE, _SLACK, _MANNER_PRIOR = np.array(
+    [(0.01, 0.0, 0.5), (0.2, 0.0, 0.2), (0.05, 0.9, 0.2), (0.45, 0.5, 0.1)]
+).T.copy()
 _FORGETTING = 0.01  # the chance, each move, that the habit has changed
 
 PLOYS, _RINGS, _MANNERS = len(_PLOYS), len(_RADII), len(_NOISE)
@@ -81,7 +87,7 @@ def update_habits(
 
     Returns the chance that it would have spent a move standing still. `fits` is room for [manners, ploys].
     """
-    cell, exits, options = np.int64(opponent["cell"]), atlas.exits[opponent["cell"]], 0
+    cell, exits, options = signed(opponent["cell"]), atlas.exits[opponent["cell"]], 0
     for move in range(STAY + 1):
         options += allows(exits, move)
     idle = 0
@@ -143,7 +149,7 @@ def typical_habit(weights: Weights) -> int:
 @inlined
 def imagine_habit(track: np.void, weights: Weights, opponent: np.void, likeliest: bool, stream: Stream) -> None:
     """Give an imagined opponent the likeliest habit, or one drawn from the belief."""
-    habit = np.int64(track["likeliest_habit"]) if likeliest else draw(weights, stream)
+    habit = signed(track["likeliest_habit"]) if likeliest else draw(weights, stream)
     manner, ring, ploy = habit // (_RINGS * PLOYS), habit // PLOYS % _RINGS, habit % PLOYS
     opponent["tactic"], opponent["amount"], opponent["radius"] = _TACTICS[ploy], _AMOUNTS[ploy], _RADII[ring]
     opponent["noise"], opponent["slack"] = _NOISE[manner] - _NOISE[0], _SLACK[manner]

@@ -5,16 +5,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel
+from skittish._jit import inlined, kernel, signed
 from skittish._random import Stream, uniform
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.opponents import Opponents, earn_moves, make_move, whole_moves
 from skittish.dynamics.tactics import Tactic
 from skittish.lookahead.habits import imagine_habit
 from skittish.lookahead.pace import imagine_pace
-from skittish.lookahead.shield import Region, outrun
+from skittish.lookahead.region import Region, outrun
 from skittish.lookahead.tracking import Scene, Tracks, embody
 from skittish.world.moves import STAY, follow
+from skittish.world.routes import Path
+
+_SUSPICION = 0.7  # the share of worlds in which a wholly unpredictable opponent turns hunter
+_DISCOUNT = 0.999  # a tick
+_ROOM = 14  # ticks: a robot that is sure to last this long is in no peril
+_FORESIGHT = 0.9  # peril counts this much less for each tick that there is to see it coming
+_LEAST_PERIL = 0.05  # but never less than this
+_SETBACK = 0.05  # the cost of having to give a plan up at once
 
 
 class Aim(NamedTuple):
@@ -25,83 +33,99 @@ class Aim(NamedTuple):
     alive: float  # the worth of being merely alive, where success is worth 1
 
 
+class Cast(NamedTuple):
+    """The opponents that plans are imagined against."""
+
+    worlds: Opponents  # [worlds, cast]; the first is the likeliest
+    wary: NDArray[np.bool_]  # [cast]: whether to stay out of its reach, even where it is not expected to strike
+    doubts: NDArray[np.float64]  # [cast]: from 0 to 1, how badly it has been predicted
+    puppets: Opponents  # [cast], which are moved about
+
+
 @kernel
 def imagine_worlds(
-    atlas: Atlas, scene: Scene, tracks: Tracks, cast: NDArray[np.int64], worlds: Opponents, stream: Stream, w: NDArray[np.float64]
+    atlas: Atlas, scene: Scene, tracks: Tracks, nearest: NDArray[np.int64], cast: Cast, stream: Stream
 ) -> None:
-    """Fill [worlds, cast] with opponents. World 0 is the likeliest; in the rest, a distrusted one may turn hunter."""
-    for world in range(len(worlds)):
-        for role in range(len(cast)):
-            i, opponent = cast[role], worlds[world, role]
-            track = tracks.records[i]
+    """Fill in the cast's worlds and doubts, from the first of the `nearest` tracks."""
+    for role in range(len(cast.puppets)):
+        i = nearest[role]
+        track = tracks.records[i]
+        cast.doubts[role] = 1 - track["trust"]
+        for world in range(len(cast.worlds)):
+            opponent = cast.worlds[world, role]
             embody(atlas, scene, track, opponent)
             imagine_pace(track, tracks.paces[i], opponent, world == 0, stream)
             imagine_habit(track, tracks.habits[i], opponent, world == 0, stream)
-            if world and not track["obstacle"] and uniform(stream) < w[0] * (1 - track["trust"]):
+            if world and not track["obstacle"] and uniform(stream) < _SUSPICION * cast.doubts[role]:
                 opponent["tactic"] = Tactic.CHASE.value if uniform(stream) < 0.5 else Tactic.CUT_OFF.value
                 opponent["amount"], opponent["radius"], opponent["noise"], opponent["slack"] = 16, 2, 0.0, 0.9
 
 
 @inlined
-def exposed(atlas: Atlas, opponent: np.void, cell: int, moves: int, wary: bool) -> bool:
-    """Whether a robot on `cell` could be caught by an opponent that has `moves` to make."""
-    return ticks_between(atlas, np.int64(opponent["cell"]), cell) <= (moves if wary else 0)
+def survives(atlas: Atlas, opponent: np.void, moves: int, wary: bool, cell: int, heading: int, stream: Stream) -> bool:
+    """Whether the robot can step onto `cell` and last through an opponent's `moves`, which are then made."""
+    if ticks_between(atlas, signed(opponent["cell"]), cell) <= (moves if wary else 0):
+        return False
+    for _ in range(moves):
+        make_move(atlas, opponent, cell, heading, stream)
+        if opponent["cell"] == cell:
+            return False
+    return True
 
 
 @kernel
 def rate_plan(
-    atlas: Atlas,
-    worlds: Opponents,
-    wary: NDArray[np.bool_],
-    robot: int,
-    plan: NDArray[np.int32],
-    aim: Aim,
-    opponents: Opponents,
-    region: Region,
-    stream: Stream,
-    w: NDArray[np.float64],
-) -> tuple[float, float]:
-    """Play a plan in each world. Returns its mean worth, and the share of worlds in which it succeeds.
+    atlas: Atlas, cast: Cast, robot: int, plan: Path, aim: Aim, region: Region, stream: Stream
+) -> tuple[float, float, int]:
+    """Play a plan in each world. Returns its mean worth, the share of worlds in which it succeeds, and the work done.
 
     Where the plan ends early or has to be given up, it is worth what is left: more with room to run, and more if that
-    is far ahead, as the robot will have seen it coming.
+    is far ahead.
     """
-    worth = successes = 0.0
-    for world in range(1, len(worlds)):
-        for i in range(len(opponents)):
-            opponents[i] = worlds[world, i]
-        cell, tick, done, caught = robot, 0, -1, False
-        while tick < len(plan) and not caught:
-            onward = np.int64(plan[tick])
-            final = aim.tail == 0 and atlas.to_goal[onward] <= aim.finish
-            blocked = False
-            for i in range(len(opponents)):
-                moves = whole_moves(opponents[i]["credit"] + opponents[i]["speed"])
-                blocked |= exposed(atlas, opponents[i], onward, moves, wary[i] and not final)
-            if blocked:
-                break
-            heading = 0
-            while heading < STAY and (onward == cell or follow(cell, atlas.exits[cell], heading, atlas.width) != onward):
-                heading += 1
-            if heading == STAY and onward != cell:  # a wall has gone up since the plan was made
-                break
-            cell, tick = onward, tick + 1
-            done += done >= 0 or atlas.to_goal[cell] <= aim.finish
-            for i in range(0 if final else len(opponents)):
-                for _ in range(earn_moves(opponents[i])):
-                    make_move(atlas, opponents[i], cell, heading, stream)
-                    caught |= opponents[i]["cell"] == cell
-        if aim.tail == 0 and done >= 0:
-            worth += w[1] ** tick
+    worth, successes, work, flooded = 0.0, 0, 0, atlas.ledger[0]["flooded"]
+    for world in range(1, len(cast.worlds)):
+        ticks, done = _play(atlas, cast, world, robot, plan, aim, stream)
+        work += ticks * len(cast.puppets)
+        if ticks == len(plan) and done >= 0:
+            worth += _DISCOUNT ** (ticks - done)
             successes += 1
-            continue
-        horizon = int(w[2])
-        lasts, arrival = outrun(atlas, opponents, cell, 0, horizon, aim.finish if aim.tail == 0 else -1, 0, region)
-        peril = 1.0 if caught else (1 - lasts / horizon) ** w[3]
-        if done >= 0 and tick == len(plan):
-            standing = w[1] ** (tick - done)
-            successes += 1 - peril
         else:
-            standing = aim.alive - w[7] * w[5] ** tick
-        worth += standing * (1 - peril * (w[6] + (1 - w[6]) * w[5] ** tick))
-    return worth / (len(worlds) - 1), successes / (len(worlds) - 1)
+            cell, finish = signed(plan[ticks - 1]) if ticks else robot, -1 if aim.tail else aim.finish
+            lasts, _ = outrun(atlas, cast.puppets, cell, 0, _ROOM, finish, 0, region)
+            soon = _FORESIGHT**ticks
+            peril = (1 - lasts / _ROOM) * (_LEAST_PERIL + (1 - _LEAST_PERIL) * soon)
+            worth += (aim.alive - _SETBACK * soon) * (1 - peril)
+            work += 20 * lasts
+    worlds = len(cast.worlds) - 1
+    return worth / worlds, successes / worlds, work + flooding_work(atlas, flooded)
+
+
+@inlined
+def flooding_work(atlas: Atlas, before: int) -> int:
+    """The work spent on distances since the atlas had flooded `before` cells."""
+    return signed(atlas.ledger[0]["flooded"] - before) // 3
+
+
+@inlined
+def _play(atlas: Atlas, cast: Cast, world: int, robot: int, plan: Path, aim: Aim, stream: Stream) -> tuple[int, int]:
+    """Follow a plan while that is safe. Returns the ticks played, and those since the finish or -1."""
+    puppets, cell, done = cast.puppets, robot, -1
+    for i in range(len(puppets)):
+        puppets[i] = cast.worlds[world, i]
+    for tick in range(len(plan)):
+        onward, heading = signed(plan[tick]), 0
+        while heading < STAY and (onward == cell or follow(cell, atlas.exits[cell], heading, atlas.width) != onward):
+            heading += 1
+        if heading == STAY and onward != cell:  # a wall has gone up since the plan was made
+            return tick, done
+        final = aim.tail == 0 and atlas.to_goal[onward] <= aim.finish
+        for i in range(len(puppets)):
+            moves = 0 if final else whole_moves(puppets[i]["credit"] + puppets[i]["speed"])
+            if cast.wary[i] and ticks_between(atlas, signed(puppets[i]["cell"]), onward) <= moves:
+                return tick, done  # before any has moved, so that the peril is judged as things stood
+        for i in range(len(puppets)):
+            if not survives(atlas, puppets[i], 0 if final else earn_moves(puppets[i]), False, onward, heading, stream):
+                return tick, done
+        cell = onward
+        done += done >= 0 or atlas.to_goal[cell] <= aim.finish
+    return len(plan), done

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, subroutine
+from skittish._jit import inlined, signed, subroutine
 from skittish._random import Stream, uniform
 
 Weights = NDArray[np.float32]
@@ -16,8 +16,7 @@ Weights = NDArray[np.float32]
 MOST_MOVES = 4  # in one tick; anything faster counts as this fast
 _PERIOD = 60  # ticks after which every pace repeats
 _FORGETTING = 0.004  # the chance, each tick, that the pace has changed
-_PLAUSIBLE = 0.03  # the shield ignores paces that together are less likely than this
-_PLAUSIBLE_AT_FIRST = 0.1
+_PLAUSIBLE = 0.015  # the shield ignores paces that together are less likely than this
 
 
 def _tabulate() -> tuple[NDArray[np.float32], NDArray[np.float32], Weights]:
@@ -34,7 +33,7 @@ def _tabulate() -> tuple[NDArray[np.float32], NDArray[np.float32], Weights]:
 
 SPEEDS, _CREDITS, PACE_PRIOR = _tabulate()  # [paces], slowest first; [_PERIOD, paces]; [paces + 1]
 _DUE = (_CREDITS + SPEEDS + 1e-4).astype(np.uint8)
-_PACES = len(SPEEDS)
+_PACES, _NO_FASTER = len(SPEEDS), np.count_nonzero(SPEEDS <= 1)
 
 
 @inlined
@@ -74,13 +73,18 @@ def sum_up_pace(track: np.void, weights: Weights) -> None:
         speed += weights[pace] * SPEEDS[pace]
         likeliest = pace if weights[pace] > weights[likeliest] else likeliest
     track["speed"], track["likeliest_pace"] = speed, likeliest
-    top, faster = _PACES, 0.0
-    while faster < (_PLAUSIBLE if track["age"] > 3 else _PLAUSIBLE_AT_FIRST) + 0.04 * (track["longest_stride"] < 2) and top > 0:
+    # Until it is seen to make two moves in a tick, it is taken to be no faster than the robot.
+    top, faster = _PACES if track["longest_stride"] > 1 else _NO_FASTER, 0.0
+    while faster < _PLAUSIBLE and top > 0:
         top -= 1
         faster += weights[top]
-    credit = 0.0
+    low, slower, credit = -1, 0.0, 0.0
+    while slower < 0.15 and low < top:
+        low += 1
+        slower += weights[low]
+    track["low_speed"] = SPEEDS[low] + 1e-6
     for pace in range(top + 1):
-        if weights[pace] > _PLAUSIBLE / 3:
+        if weights[pace] > _PLAUSIBLE / 4:
             credit = max(credit, credits[pace] + SPEEDS[pace] - SPEEDS[top])
     track["top_speed"], track["top_credit"] = SPEEDS[top] + 1e-6, credit + 1e-6
     if track["offbeat"] > 0.3 or weights[_PACES] > 0.2:
@@ -92,7 +96,7 @@ def sum_up_pace(track: np.void, weights: Weights) -> None:
 @inlined
 def imagine_pace(track: np.void, weights: Weights, opponent: np.void, likeliest: bool, stream: Stream) -> None:
     """Give an imagined opponent the likeliest pace, or one drawn from the belief."""
-    pace = np.int64(track["likeliest_pace"]) if likeliest and weights[_PACES] < 0.5 else draw(weights, stream)
+    pace = signed(track["likeliest_pace"]) if likeliest and weights[_PACES] < 0.5 else draw(weights, stream)
     if pace == _PACES:
         opponent["speed"], opponent["credit"] = _mean_stride(track) * (0.9 + 0.3 * uniform(stream)), uniform(stream)
     else:

@@ -1,5 +1,6 @@
-"""Deliberation: keep the plan in hand until the search finds one that does better in imagination."""
+"""Deliberation: keep the plan in hand until a search finds one that fares better in imagination."""
 
+import random
 import time
 from typing import NamedTuple
 
@@ -8,115 +9,148 @@ import numpy as np
 from skittish._random import Stream
 from skittish.drives.danger import Budget
 from skittish.dynamics.opponents import OPPONENT
-from skittish.lookahead.imagination import Aim, imagine_worlds, rate_plan
-from skittish.lookahead.search import HORIZON, find_plan, new_tree
-from skittish.lookahead.shield import Region, first_contact, rate_moves
+from skittish.lookahead.imagination import Aim, Cast, imagine_worlds, rate_plan
+from skittish.lookahead.search import HORIZON, MAX_CAST, Style, find_plan, new_tree
+from skittish.lookahead.shield import Shield
 from skittish.lookahead.stage import Stage
-from skittish.lookahead.watch import MAX_CAST, Watch
+from skittish.lookahead.watch import Watch
 from skittish.world.fields import FAR
-from skittish.world.moves import MOVES, STAY
 from skittish.world.routes import Path
 
 PARTS = ("history", "lookahead", "shield", "boredom", "protean")
-P = dict(hunter=0.4, gamma=0.999, room=14, peril=1.0, alive=0.65, fade=0.9, floor=0.05, soon=0.05, turn=0.1, _9=0,
-  h=1.0, dull=5.0, tail=2.0, jitter=1.0, step=0.2, bored=0.0, block=10.0, lead=0.5, leadcap=8, far=4, gap=8,
-  worlds=32, good=0.9, keep=0.01, rest=0.25, caution=2.0, shield=6, shieldw=0.3, hold=40, bored2=0.5, bold=40, sample=0.5, mintrust=0.05,
-  holdb=20000, holdkeep=0.75, errand=0.9, leg=0.8, slope=0.0, cap=250000, share=1.0, holdshare=0.3, wait=0.9)
-W = np.array(list(P.values()), float)
-def tune(**k):
-    P.update(k); W[:] = list(P.values())
+SURVIVAL = Aim(finish=-1, tail=0, alive=1.0)
 
-SURVIVAL = Aim(-1, 0, 1.0)
-_SECONDS_PER_WORK = 20e-9
+_WORLDS = 20
+_HOLD = 40  # ticks that a plan must last, where none is found that succeeds
+_GOOD_ENOUGH = 0.9  # a plan that succeeds in this share of worlds is not improved on
+_LOYALTY = 0.03  # how much better a new plan must be than the one in hand
+_CAUTION, _BOREDOM, _RESTLESSNESS = 4.0, 20.0, 0.5  # see Style
+_PATIENCE = 40  # ticks without a way through, after which it will pass within reach of what never strikes
+_RECOVERY = 0.25  # the share of a full budget that one tick restores
+_ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.35, 0.1, 0.25  # shares of a full budget
+_CALL = 1_000  # the work that calling a kernel is worth
+_SECONDS_PER_WORK = 20e-9  # for sharing out the time before a deadline
 
 
 class Plan(NamedTuple):
-    path: Path
+    path: Path  # from the next cell on
     aim: Aim
-    worth: float = 0.0
-    success: float = 0.0
+    worth: float = 0.0  # about the chance of arriving
+    success: float = 0.0  # the share of imagined worlds in which it goes exactly as planned
+
+    @property
+    def holding(self) -> bool:
+        """Whether all that it aims at is to last."""
+        return self.aim.finish == FAR
 
 
 class Planner:
-    def __init__(self, stage: Stage, watch: Watch, region: Region, budget: Budget, without: frozenset[str], stream: Stream) -> None:
-        self.stage, self.watch, self.region, self.budget, self.without, self.stream = stage, watch, region, budget, without, stream
-        self.tree = new_tree()
-        self.buffer = np.empty(HORIZON, np.int32)
-        self.lasts = np.empty(STAY + 1, np.int64)
-        self.offsets = [dy * stage.width + dx for dx, dy in MOVES]
-        self.rng = np.random.default_rng(int(stream[0]))
-        self.rest, self.stuck, self.kept = 1.0, 0, None
+    """Plans against the belief, within a budget of work.
 
-    def forget(self):
-        self.kept = None
-        self.rest = min(self.rest + P["rest"], 1)
+    A full budget takes several ticks to restore, so that a hard moment gets deep thought and a long stand-off does not.
 
-    def plan(self, robot, exits, aim, until):
-        atlas, stream, watch, rng = self.stage.atlas, self.stream, self.watch, self.rng
-        self.rest = min(self.rest + P["rest"], 1)
-        cap = P["cap"] * np.exp(-P["slope"] * (watch.danger - 0.5))
-        cast = watch.nearest[:MAX_CAST]
-        trust = watch.tracks.records["trust"][cast]
-        self.stage.dullness *= 0.97
-        self.stage.dullness[robot] += 1
-        wary = np.ones(len(watch.nearest), np.bool_)
-        if self.stuck > P["bold"]:
-            wary[:] = watch.tracks.records["longest_stride"][watch.nearest] > 0
-        horizon = int(P["shield"])
-        rate_moves(atlas, watch.threats[wary], robot, exits, horizon, aim.finish if aim.tail == 0 else -1, self.region, self.lasts)
-        lasts = self.lasts.tolist()
-        most = max(lasts)
-        distrust = max(watch.doubt, P["mintrust"])
-        penalty = {robot + o: P["shieldw"] * distrust * (most - t) / horizon for o, t in zip(self.offsets, lasts) if t >= min(most, 1)}
-        first = sum(1 << m for m, t in enumerate(lasts) if t >= min(most, 1))
-        worlds = np.empty((int(P["worlds"]) + 1, len(cast)), OPPONENT)
-        imagine_worlds(atlas, watch.scene, watch.tracks, cast, worlds, stream, W)
-        puppets = np.empty(len(cast), OPPONENT)
-        dice = rng.integers(2**63, size=1, dtype=np.uint64)
-        work = 0
-        hold = Aim(FAR, int(P["hold"]), aim.alive)
+    Attributes:
+        work: What the last plan cost.
+    """
 
-        def rate(path, its_aim):
-            nonlocal work
-            flooded = int(atlas.ledger[0][1])
-            worth, success = rate_plan(atlas, worlds, wary, robot, path, aim if its_aim.finish == FAR else its_aim, puppets, self.region, dice.copy(), W)
-            work += len(path) * worlds.size + 3000 + (int(atlas.ledger[0][1]) - flooded) // 4
-            return Plan(path, its_aim, worth - penalty[int(path[0])], success)
+    def __init__(
+        self, stage: Stage, watch: Watch, shield: Shield, budget: Budget, without: frozenset[str], stream: Stream
+    ) -> None:
+        self._stage, self._watch, self._shield = stage, watch, shield
+        self._budget, self._without, self._stream = budget, without, stream
+        self._tree, self._found = new_tree(stage.dullness), np.empty(HORIZON, np.int32)
+        self._random = random.Random(int(stream[0]))
+        self._best: Plan | None = None
+        self._freshness, self._stuck, self.work = 1.0, 0, 0
 
-        best, kept = None, self.kept
-        if kept is not None and len(kept.path) > 1 + (P["hold"] * P["holdkeep"] if kept.aim.finish == FAR else kept.aim.tail * 1.5) and int(kept.path[1]) in penalty:
-            best = rate(kept.path[1:], kept.aim)
-            best = best._replace(worth=best.worth + P["keep"])
-        holding = kept is not None and kept.aim.finish == FAR
-        budget, attempt = int(self.rest * cap), 0
-        base_caution = P["caution"] * (1.1 - trust)
-        while aim is not SURVIVAL and work < budget and not (best and best.success > P["good"] and best.worth > aim.alive):
-            if holding and self.rest < P["wait"] and self.stuck > 3:
+    def rest(self) -> None:
+        """Drop the plan in hand, as there is no need for one."""
+        self._best, self._stuck, self._freshness = None, 0, min(self._freshness + _RECOVERY, 1)
+
+    def plan(self, robot: int, exits: int, aim: Aim, until: float) -> Plan:
+        """The best plan found by `until`, on `time.perf_counter`, of those that begin with one of `exits` or stay."""
+        watch, kept = self._watch, self._best
+        self._robot, self._aim, self._until, self._best, self.work = robot, aim, until, None, 0
+        self._stage.note_visit(robot)
+        wary = watch.worth_avoiding(bold=self._stuck > _PATIENCE and "boredom" not in self._without)
+        wary &= "shield" not in self._without
+        self._moves = self._shield.rate_moves(watch.threats, wary, robot, exits, aim, watch.doubt)
+
+        full = 0 if "lookahead" in self._without else self._budget(watch.danger)
+        self._freshness = min(self._freshness + _RECOVERY, 1)
+        if kept is not None and not self._still_serves(kept):
+            kept = None
+        if self._affordable(full) > 0:
+            self._imagine(wary)
+            if kept is not None:
+                self._consider(kept.path[1:], kept.aim, _LOYALTY)
+            if aim is not SURVIVAL:
+                self._seek_success(full, was_holding=kept is not None and kept.holding)
+            self._seek_refuge(full)
+            self._freshness = max(self._freshness - self.work / full, 0)
+        elif kept is not None and not self._moves.penalties[int(kept.path[1])]:
+            self._best = kept._replace(path=kept.path[1:])
+
+        self._best = best = self._best or Plan(np.array([self._moves.instinct], np.int32), Aim(FAR, _HOLD, 0.0))
+        self._stuck += best.holding
+        return best
+
+    def _still_serves(self, plan: Plan) -> bool:
+        shortest = 0.75 * _HOLD if plan.holding else 1.5 * plan.aim.tail
+        return len(plan.path) - 1 > shortest and int(plan.path[1]) in self._moves.penalties
+
+    def _affordable(self, limit: float) -> int:
+        """The work that may still be done without passing `limit` or the deadline."""
+        return int(min(limit - self.work, (self._until - time.perf_counter()) / _SECONDS_PER_WORK))
+
+    def _imagine(self, wary: np.ndarray) -> None:
+        watch, size = self._watch, min(len(self._watch.nearest), MAX_CAST)
+        self._cast = Cast(np.empty((_WORLDS + 1, size), OPPONENT), wary, np.empty(size), np.empty(size, OPPONENT))
+        imagine_worlds(self._stage.atlas, watch.scene, watch.tracks, watch.nearest, self._cast, self._stream)
+        self._dice = np.array([self._random.getrandbits(64)], np.uint64)
+
+    def _seek_success(self, full: int, was_holding: bool) -> None:
+        """Search the likeliest world and others, until a plan is good enough or the work runs out."""
+        if was_holding and self._stuck > 3 and self._freshness < 0.9:
+            return  # one deep search finds more than several shallow ones
+        first = True
+        while (left := self._affordable(self._freshness * full)) > 0 and not self._satisfied():
+            likeliest = (first and not was_holding) or self._random.random() < 0.5
+            caution = _CAUTION if first else _CAUTION * 4 ** self._random.uniform(-1, 1.5)
+            world = 0 if likeliest else self._random.randint(1, _WORLDS)
+            self._search(world, self._aim, caution, 0.0, min(left, int(_ONE_SEARCH * full) + 1))
+            first = False
+
+    def _seek_refuge(self, full: int) -> None:
+        """Unless the best plan is about as safe as can be, search for ways merely to last."""
+        limit = max(self._freshness * full, self.work + _FOR_HOLDS * full)
+        for world in range(8):
+            left = self._affordable(limit)
+            if left <= 0 or (self._best is not None and self._best.worth > self._aim.alive - 0.03):
                 break
-            world = worlds[0 if (attempt == 0 and not holding) or rng.random() > P["sample"] else 1 + attempt % (len(worlds) - 1)]
-            caution = base_caution * (1 if attempt == 0 else 4 ** rng.uniform(-1, 1.5))
-            length, spent = find_plan(atlas, world, wary, caution, self.stage.dullness, robot, first, aim, int(min(budget - work, P["share"] * cap)), puppets, self.tree, self.buffer, stream, W)
-            work += spent + 1500
-            attempt += 1
-            if length:
-                plan = rate(self.buffer[:length].copy(), aim)
-                if best is None or plan.worth > best.worth:
-                    best = plan
-        W2 = W.copy(); W2[15] = P["bored2"]
-        limit = max(budget, work + P["holdshare"] * cap)
-        for attempt in range(8):
-            if (best and best.worth > aim.alive - 0.03) or work > limit:
-                break
-            caution = base_caution * 4 ** rng.uniform(0, 2)
-            length, spent = find_plan(atlas, worlds[attempt], wary, caution, self.stage.dullness, robot, first, hold, int(P["holdb"]), puppets, self.tree, self.buffer, stream, W2)
-            work += spent + 1500
-            if length:
-                plan = rate(self.buffer[:length].copy(), hold)
-                if best is None or plan.worth > best.worth:
-                    best = plan
-        self.rest = max(self.rest - work / cap, 0)
-        if best is None:
-            best = Plan(np.array([min(penalty, key=penalty.get)], np.int32), hold)
-        self.stuck += best.aim.finish == FAR
-        self.kept = best
-        return best, work
+            caution, hold = _CAUTION * 4 ** self._random.uniform(0, 2), Aim(FAR, _HOLD, self._aim.alive)
+            self._search(world, hold, caution, _RESTLESSNESS, min(left, int(_ONE_HOLD * full) + 1))
+
+    def _satisfied(self) -> bool:
+        best = self._best
+        return best is not None and best.success > _GOOD_ENOUGH and best.worth > self._aim.alive
+
+    def _search(self, world: int, aim: Aim, caution: float, restlessness: float, budget: int) -> None:
+        bored = float("boredom" not in self._without)
+        whim = 0 if "protean" in self._without else self._random.getrandbits(32)
+        style = Style(caution, bored * _BOREDOM, bored * restlessness, whim)
+        start = self._stage.atlas, self._cast, world, self._robot, self._moves.permitted
+        length, work = find_plan(*start, aim, style, budget, self._tree, self._found, self._stream)
+        self.work += work + _CALL
+        if length:
+            self._consider(self._found[:length].copy(), aim)
+
+    def _consider(self, path: Path, aim: Aim, bonus: float = 0.0) -> None:
+        """Rate a plan on the same worlds and dice as its rivals, and keep it if it is the best so far."""
+        judged_by = self._aim if aim.finish == FAR else aim
+        start = self._stage.atlas, self._cast, self._robot
+        worth, success, work = rate_plan(*start, path, judged_by, self._shield.region, self._dice.copy())
+        self.work += work + _CALL
+        worth += bonus - self._moves.penalties[int(path[0])]
+        if self._best is None or worth > self._best.worth:
+            self._best = Plan(path, aim, worth, success)

@@ -9,25 +9,33 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel
-from skittish._random import GOLDEN, Stream, scramble
+from skittish._jit import inlined, kernel, signed
+from skittish._random import GOLDEN, Stream
 from skittish.dynamics.atlas import Atlas, ticks_between
-from skittish.dynamics.opponents import Opponents, make_move, whole_moves
-from skittish.lookahead.imagination import Aim, exposed
-from skittish.lookahead.watch import MAX_CAST
+from skittish.dynamics.opponents import whole_moves
+from skittish.lookahead.imagination import Aim, Cast, flooding_work, survives
 from skittish.world.fields import NOWHERE
-from skittish.world.moves import STAY, allows, offset
+from skittish.world.moves import STAY, offset
+from skittish.world.routes import Path
 
-HORIZON = 160  # ticks
-_NODES = 2**15
-_PRIORITIES = 2**12
-_TABLE = 2**17
+MAX_CAST = 8
+HORIZON = 250  # ticks
 
+# Costs, where one tick of distance from the goal costs 1.
+_TICK, _TURN = 0.1, 0.3
+_TICK_OF_TAIL = -8.0  # once past the finish, the search dives for depth
+_BARRED = 20.0  # while any opponent is as near to the goal as the robot
+_BLOCKER, _LEAD, _LONGEST_LEAD = 6.0, 3.0, 16  # for each such opponent, and for each tick of its lead
+_FAR_OFF = 8  # moves, beyond which an opponent counts as on another side of the robot
+
+_STEPS = 4  # priorities to one unit of cost
+_PRIORITIES, _NODES, _TABLE = 2**12, 2**14, 2**16
 _NODE = np.dtype(
     [
         ("parent", "i4"),
         ("cost", "f4"),
-        ("sides", "u4"),  # a code for where the opponents are, relative to the robot
+        ("outlook", "f4"),  # what the opponents add to the cost still to come
+        ("sides", "u4"),  # a hash of which sides of the robot they are on
         ("cell", "u2"),
         ("tick", "u1"),
         ("move", "u1"),
@@ -37,7 +45,16 @@ _NODE = np.dtype(
     ],
     align=True,
 )
-_OFFER = np.dtype([("next", "i4"), ("parent", "u2"), ("move", "u1"), ("dull", "u1")], align=True)
+_OFFER = np.dtype([("next", "i4"), ("parent", "u2"), ("move", "u1"), ("visits", "u1")], align=True)
+
+
+class Style(NamedTuple):
+    """What sets one search apart from the next, so that they find different plans."""
+
+    caution: float  # the cost of passing close to an unpredictable opponent
+    boredom: float  # the cost of each earlier imagined visit
+    restlessness: float  # the cost of each recent real visit
+    whim: int  # seeds a small cost on each cell, which decides among nearly equal ways; 0 for none
 
 
 class Tree(NamedTuple):
@@ -48,134 +65,145 @@ class Tree(NamedTuple):
     queue: NDArray[np.int32]  # [priorities]: the head of a list of offers
     visits: NDArray[np.uint8]  # a hash table: how often a cell has been reached with these sides
     states: NDArray[np.uint16]  # a hash table of the joint positions reached
+    dullness: NDArray[np.float32]  # [cells]: a fading count of the robot's real visits
 
 
-def new_tree() -> Tree:
-    return Tree(
-        np.empty(_NODES, _NODE),
-        np.empty(_NODES * (STAY + 1), _OFFER),
-        np.empty(_PRIORITIES, np.int32),
-        np.empty(_TABLE, np.uint8),
-        np.empty(_TABLE, np.uint16),
-    )
-
-
-@inlined
-def _slot(cell: int, sides: int) -> np.uintp:
-    return np.uintp((cell + sides) & (_TABLE - 1))
+def new_tree(dullness: NDArray[np.float32]) -> Tree:
+    nodes, offers = np.empty(_NODES, _NODE), np.empty(_NODES * (STAY + 1), _OFFER)
+    tables = np.empty(_PRIORITIES, np.int32), np.empty(_TABLE, np.uint8), np.empty(_TABLE, np.uint16)
+    return Tree(nodes, offers, *tables, dullness)
 
 
 @kernel
 def find_plan(
     atlas: Atlas,
-    world: Opponents,
-    wary: NDArray[np.bool_],
-    caution: NDArray[np.float64],
-    dullness: NDArray[np.float32],
+    cast: Cast,
+    world: int,
     robot: int,
     first_moves: int,
     aim: Aim,
+    style: Style,
     budget: int,
-    opponents: Opponents,
     tree: Tree,
-    plan: NDArray[np.int32],
+    plan: Path,
     stream: Stream,
-    w: NDArray[np.float64],
 ) -> tuple[int, int]:
-    """Write a plan that meets the aim into `plan`. Returns its length, 0 if none was found, and the work done."""
-    nodes, offers, queue, visits, states = tree
-    queue[:], visits[:], states[:] = NOWHERE, 0, 0
-    cast, flooded = len(world), atlas.ledger[0]["flooded"]
-    root = nodes[0]
-    root["parent"], root["cost"], root["sides"], root["cell"], root["tick"] = NOWHERE, 0, 0, robot, 0
-    root["move"] = STAY
-    root["done"] = 0 if aim.tail and atlas.to_goal[robot] <= aim.finish else -1
-    for i in range(cast):
-        opponents[i] = world[i]
-        opponents[i]["noise"] = opponents[i]["slack"] = 0
-        root["cells"][i], root["headings"][i] = world[i]["cell"], world[i]["heading"]
-    stream[0] += GOLDEN
-    salt = scramble(stream[0])
-    base = _PRIORITIES // 4 - (0 if root["done"] == 0 else 4 * w[10] * (atlas.to_goal[robot] - aim.finish))
-    count, offered, front, work, outlook = 1, 0, _PRIORITIES, 200, 0.0
-    dull = int(4 * w[11])
+    """Write a plan that meets the aim into `plan`. Returns its length, 0 if none was found, and the work done.
 
-    while True:
-        # Offer the moves from the newest node.
-        node = nodes[count - 1]
-        cell = np.int64(node["cell"])
-        moves = first_moves if count == 1 else atlas.exits[np.uintp(cell)] | 1 << STAY
-        for move in range(STAY + 1 if node["tick"] < HORIZON else 0):
-            if moves >> move & 1:
-                onward = cell + offset(move, atlas.width)
-                left = atlas.to_goal[np.uintp(onward)] - aim.finish if node["done"] < 0 else -w[12] * node["done"]
-                seen = visits[_slot(onward, node["sides"])]
-                jitter = np.int64((np.uint64(onward) * salt) >> np.uint64(62)) * w[13]
-                priority = base + 4 * (node["cost"] + w[10] * left + outlook) + dull * seen + jitter
-                priority += 4 * w[8] * (move != node["move"])
-                priority = min(max(int(priority), 0), _PRIORITIES - 1)
-                offer = offers[offered]
-                offer["next"], offer["parent"], offer["move"], offer["dull"] = queue[priority], count - 1, move, seen
-                queue[priority], offered, front = offered, offered + 1, min(front, priority)
+    `first_moves` has a bit for each move that may come first.
+    """
+    nodes, queue, flooded = tree.nodes, tree.queue, atlas.ledger[0]["flooded"]
+    _plant(atlas, cast, world, robot, aim, tree)
+    floor = _PRIORITIES // 4 - (_STEPS * (atlas.to_goal[robot] - aim.finish) if nodes[0]["done"] < 0 else 0)
+    count, offered, front, work, fresh = 1, 0, _PRIORITIES, 100, True
+    while count < _NODES and work + flooding_work(atlas, flooded) < budget:
+        if fresh:
+            node = nodes[count - 1]
+            moves = first_moves if count == 1 else atlas.exits[np.uintp(node["cell"])] | 1 << STAY
+            for move in range(STAY + 1 if node["tick"] < HORIZON else 0):
+                if moves >> move & 1:
+                    cell = node["cell"] + offset(move, atlas.width)
+                    offer, visits = tree.offers[offered], tree.visits[_slot(cell, node)]
+                    priority = floor + int(
+                        _STEPS * (_promise(atlas, node, move, cell, aim, style) + style.boredom * visits)
+                    )
+                    priority = min(max(priority, 0), _PRIORITIES - 1)
+                    offer["next"], offer["parent"], offer["move"], offer["visits"] = (
+                        queue[priority],
+                        count - 1,
+                        move,
+                        visits,
+                    )
+                    queue[priority], offered, front = offered, offered + 1, min(front, priority)
 
-        # Take offers until one leads somewhere new and safe.
-        while True:
-            while front < _PRIORITIES and queue[front] == NOWHERE:
-                front += 1
-            spent = work + (atlas.ledger[0]["flooded"] - flooded) // 4
-            if front == _PRIORITIES or count == _NODES or spent >= budget:
-                return 0, spent
-            taken = queue[front]
-            offer = offers[taken]
-            queue[front], parent, move = offer["next"], nodes[offer["parent"]], np.int64(offer["move"])
-            cell, tick = parent["cell"] + offset(move, atlas.width), np.int64(parent["tick"]) + 1
-            slot = _slot(cell, parent["sides"])
-            work += 1
-            if visits[slot] > offer["dull"]:
-                later = min(front + dull * (np.int64(visits[slot]) - offer["dull"]), _PRIORITIES - 1)
-                offer["next"], offer["dull"], queue[later] = queue[later], visits[slot], taken
-                continue
-
-            node, to_goal = nodes[count], np.int64(atlas.to_goal[np.uintp(cell)])
-            done = parent["done"] + (parent["done"] >= 0 or to_goal <= aim.finish)
-            final = aim.tail == 0 and done == 0
-            cost = parent["cost"] + w[14] + w[15] * dullness[np.uintp(cell)] + w[8] * (move != parent["move"])
-            safe, sides, state, outlook = True, np.uint64(done + 1), np.uint64(cell + (done << 20)), 0.0
-            for i in range(cast):
-                opponent = opponents[i]
-                opponent["cell"], opponent["heading"] = parent["cells"][i], parent["headings"][i]
-                earned = opponent["credit"] + tick * opponent["speed"]
-                due = whole_moves(earned) - whole_moves(earned - opponent["speed"])
-                if exposed(atlas, opponent, cell, due, wary[i] and not final):
-                    safe = False
-                    break
-                for _ in range(0 if final else due):
-                    make_move(atlas, opponent, cell, move, stream)
-                    safe &= opponent["cell"] != cell
-                at = np.int64(opponent["cell"])
-                node["cells"][i], node["headings"][i] = at, opponent["heading"]
-                gap = ticks_between(atlas, at, cell)
-                cost += caution[i] / max(gap, 1) ** 2
-                lead = to_goal - atlas.to_goal[np.uintp(at)] if done < 0 else -1
-                if lead >= 0:
-                    outlook += opponent["speed"] * (w[16] + w[17] * min(lead, w[18]))
-                sides = (sides + np.uint64((lead >= 0) + (lead >= w[19]) + 3 * (gap > w[20]))) * GOLDEN
-                state = (state + np.uint64(at + (int(4 * (earned % 1) + 0.01) << 16))) * GOLDEN
-                work += 2
-            if not safe:
-                continue
-            entry, check = np.uintp(state >> np.uint64(47)), np.uint16(state >> np.uint64(24)) | np.uint16(1)
-            if states[entry] == check:
-                continue
-            states[entry], visits[slot] = check, min(visits[slot] + 1, 255)
-            node["parent"], node["cost"], node["cell"], node["tick"], node["done"] = offer["parent"], cost, cell, tick, done
-            node["sides"], node["move"] = sides >> np.uint64(40), move
-            count += 1
-            work += 3
+        while front < _PRIORITIES and queue[front] == NOWHERE:
+            front += 1
+        if front == _PRIORITIES:
             break
+        taken = queue[front]
+        offer = tree.offers[taken]
+        queue[front], parent, fresh, work = offer["next"], nodes[offer["parent"]], False, work + 1
+        slot = _slot(parent["cell"] + offset(signed(offer["move"]), atlas.width), parent)
+        if tree.visits[slot] > offer["visits"]:  # the place has grown duller since the offer was made
+            later = front + int(_STEPS * style.boredom * (signed(tree.visits[slot]) - offer["visits"]))
+            later = min(later, _PRIORITIES - 1)
+            offer["next"], offer["visits"], queue[later] = queue[later], tree.visits[slot], taken
+            continue
 
-        if done >= aim.tail:
-            at = count - 1
-            for step in range(tick - 1, -1, -1):
-                plan[step], at = nodes[at]["cell"], nodes[at]["parent"]
-            return tick, spent
+        work += 2 * len(cast.puppets)
+        fresh = _grow(atlas, cast, offer, nodes[count], aim, style, tree, stream)
+        if fresh:
+            tree.visits[slot], count, work = min(tree.visits[slot] + 1, 255), count + 1, work + 3
+            if nodes[count - 1]["done"] >= aim.tail:
+                return _retrace(nodes, count - 1, plan), work + flooding_work(atlas, flooded)
+    return 0, work + flooding_work(atlas, flooded)
+
+
+@inlined
+def _plant(atlas: Atlas, cast: Cast, world: int, robot: int, aim: Aim, tree: Tree) -> None:
+    tree.queue[:], tree.visits[:], tree.states[:] = NOWHERE, 0, 0
+    root = tree.nodes[0]
+    root["cost"] = root["outlook"] = root["sides"] = root["tick"] = 0
+    root["cell"], root["move"], root["done"] = robot, STAY, 0 if aim.tail and atlas.to_goal[robot] <= aim.finish else -1
+    for i in range(len(cast.puppets)):
+        cast.puppets[i] = cast.worlds[world, i]
+        puppet = cast.puppets[i]
+        puppet["noise"] = puppet["slack"] = 0  # or the search would find the branches in which the dice are kind
+        root["cells"][i], root["headings"][i] = puppet["cell"], puppet["heading"]
+
+
+@inlined
+def _slot(cell: int, node: np.void) -> np.uintp:
+    return np.uintp((cell + node["sides"]) & (_TABLE - 1))
+
+
+@inlined
+def _promise(atlas: Atlas, node: np.void, move: int, cell: int, aim: Aim, style: Style) -> float:
+    """A guess at the whole cost of going on from `node` by `move`, made before imagining the opponents' answer."""
+    left = atlas.to_goal[np.uintp(cell)] - aim.finish if node["done"] < 0 else _TICK_OF_TAIL * node["done"]
+    whim = (cell * style.whim >> 30 & 3) / _STEPS
+    return float(node["cost"] + node["outlook"] + left + _TURN * (move != node["move"]) + whim)
+
+
+@inlined
+def _grow(
+    atlas: Atlas, cast: Cast, offer: np.void, node: np.void, aim: Aim, style: Style, tree: Tree, stream: Stream
+) -> bool:
+    """Imagine an offered move into `node`. False if it is unsafe, or leads where the search has already been."""
+    parent, move = tree.nodes[offer["parent"]], signed(offer["move"])
+    cell, tick = parent["cell"] + offset(move, atlas.width), signed(parent["tick"]) + 1
+    to_goal = signed(atlas.to_goal[np.uintp(cell)])
+    done = parent["done"] + (parent["done"] >= 0 or to_goal <= aim.finish)
+    cost = (
+        parent["cost"] + _TICK + _TURN * (move != parent["move"]) + style.restlessness * tree.dullness[np.uintp(cell)]
+    )
+    outlook, sides, state = 0.0, np.uint64(done + 1), np.uint64(cell + ((done + 1) << 20))
+    for i in range(len(cast.puppets)):
+        puppet = cast.puppets[i]
+        puppet["cell"], puppet["heading"] = parent["cells"][i], parent["headings"][i]
+        credit = puppet["credit"] + tick * puppet["speed"]
+        moves = 0 if done == aim.tail == 0 else whole_moves(credit) - whole_moves(credit - puppet["speed"])
+        if not survives(atlas, puppet, moves, cast.wary[i], cell, move, stream):
+            return False
+        at = signed(puppet["cell"])
+        node["cells"][i], node["headings"][i] = at, puppet["heading"]
+        gap, lead = ticks_between(atlas, at, cell), to_goal - atlas.to_goal[np.uintp(at)] if done < 0 else -1
+        cost += style.caution * (cast.doubts[i] + 0.1) / (gap * gap)
+        outlook += puppet["speed"] * (_BLOCKER + _LEAD * min(lead, _LONGEST_LEAD)) if lead >= 0 else 0.0
+        sides = (sides + np.uint64((lead >= 0) + 2 * (gap > _FAR_OFF))) * GOLDEN
+        state = (state + np.uint64(at + ((whole_moves(4 * credit) & 3) << 16))) * GOLDEN
+    entry, check = np.uintp(state >> np.uint64(48)), np.uint16(state >> np.uint64(24)) | np.uint16(1)
+    if tree.states[entry] == check:
+        return False
+    tree.states[entry] = check
+    node["parent"], node["cell"], node["tick"], node["move"], node["done"] = offer["parent"], cell, tick, move, done
+    node["cost"], node["outlook"], node["sides"] = cost, outlook + _BARRED * (outlook > 0), sides >> np.uint64(40)
+    return True
+
+
+@inlined
+def _retrace(nodes: NDArray[np.void], last: int, plan: Path) -> int:
+    length = signed(nodes[last]["tick"])
+    for tick in range(length - 1, -1, -1):
+        plan[tick], last = nodes[last]["cell"], nodes[last]["parent"]
+    return length

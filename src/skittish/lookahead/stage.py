@@ -1,4 +1,4 @@
-"""The part of the map around the robot in which it imagines the future, so that a tick's cost ignores the map's size."""
+"""The part of the map in which the robot imagines the future, so that a tick's cost ignores the map's size."""
 
 from typing import Any
 
@@ -14,6 +14,7 @@ from skittish.world.routes import Path
 
 SIDE = 64  # cells, on a map too large to be staged whole
 _SLACK = 10  # how far the robot may stray from the middle before the stage moves
+_FADING = 0.97  # of dullness, each tick
 
 
 class Stage:
@@ -61,6 +62,10 @@ class Stage:
         else:
             atlas.to_goal[:] = 0 if goal is None else tick_field(atlas.exits, self.width, self.index(goal))
         self.atlas = with_goal(atlas, goal and (goal[0] - self.left, goal[1] - self.top), atlas.to_goal)
+
+    def note_visit(self, cell: int) -> None:
+        self.dullness *= _FADING
+        self.dullness[cell] += 1
 
     def index(self, cell: Cell) -> int:
         return (cell[1] - self.top) * self.width + cell[0] - self.left

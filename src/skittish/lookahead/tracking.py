@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel, subroutine
+from skittish._jit import inlined, kernel, signed, subroutine
 from skittish._random import Stream
 from skittish.dynamics.atlas import OUT_OF_REACH, Atlas, ticks_between
 from skittish.dynamics.opponents import OPPONENT, Opponents, earn_moves, make_move
@@ -32,6 +32,7 @@ TRACK = np.dtype(
         ("distance", "i4"),  # moves to the robot; OUT_OF_REACH if it is off the stage
         ("age", "i4"),
         ("unseen", "i4"),
+        ("resting", "i4"),  # ticks since it last moved
         ("sighting", "i4"),  # its row among this tick's sightings, or NOWHERE
         ("heading", "i4"),
         ("obstacle", "i4"),
@@ -39,7 +40,7 @@ TRACK = np.dtype(
         ("likeliest_pace", "i4"),
         ("longest_stride", "i4"),
         ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
-        *((name, "f8") for name in ("trust", "offbeat", "speed", "top_speed", "top_credit")),
+        *((name, "f8") for name in ("trust", "offbeat", "speed", "low_speed", "top_speed", "top_credit")),
     ],
     align=True,
 )
@@ -90,9 +91,9 @@ def update_tracks(
     atlas: Atlas,
     occupancy: Occupancy,
     scene: Scene,
+    sightings: NDArray[np.int32],
     tracks: Tracks,
     count: int,
-    sightings: NDArray[np.int32],
     learning: bool,
     stream: Stream,
 ) -> int:
@@ -118,7 +119,7 @@ def update_tracks(
         track["cell"] = _on_stage(atlas, scene, track["x"], track["y"])
         track["distance"] = OUT_OF_REACH
         if track["cell"] != NOWHERE:
-            track["distance"] = ticks_between(atlas, np.int64(track["cell"]), robot)
+            track["distance"] = ticks_between(atlas, signed(track["cell"]), robot)
     return count
 
 
@@ -171,7 +172,7 @@ def _match(records: NDArray[np.void], count: int, sightings: NDArray[np.int32], 
     """Give each track its best free sighting, then let pairs trade while that lowers the total mismatch."""
     owners[:] = NOWHERE
     for i in range(count):
-        best, lowest = np.int64(NOWHERE), _NO_MATCH
+        best, lowest = signed(NOWHERE), _NO_MATCH
         for row in range(len(sightings)):
             cost = _mismatch(records[i], sightings, row)
             if owners[row] == NOWHERE and cost < lowest:
@@ -184,7 +185,7 @@ def _match(records: NDArray[np.void], count: int, sightings: NDArray[np.int32], 
         traded = False
         for i in range(count):
             for j in range(i):
-                mine, yours = np.int64(records[i]["sighting"]), np.int64(records[j]["sighting"])
+                mine, yours = signed(records[i]["sighting"]), signed(records[j]["sighting"])
                 before = _mismatch(records[i], sightings, mine) + _mismatch(records[j], sightings, yours)
                 if _mismatch(records[i], sightings, yours) + _mismatch(records[j], sightings, mine) < before:
                     records[i]["sighting"], records[j]["sighting"], traded = yours, mine, True
@@ -202,11 +203,21 @@ def _follow(
         if track["cell"] != NOWHERE and arrived != NOWHERE:
             embody(atlas, scene, track, puppet)
             puppet["slack"], puppet["speed"] = 0, track["speed"]
-            walked = ticks_between(atlas, arrived, np.int64(track["cell"]))
+            walked = ticks_between(atlas, arrived, signed(track["cell"]))
             moves = walked if walked <= MOST_MOVES else moves
             moving = chance_of_moving(track, tracks.paces[i])
             idling = update_habits(
-                atlas, track, tracks.habits[i], puppet, arrived, moves, moving, robot, scene.heading, tracks.fits, stream
+                atlas,
+                track,
+                tracks.habits[i],
+                puppet,
+                arrived,
+                moves,
+                moving,
+                robot,
+                scene.heading,
+                tracks.fits,
+                stream,
             )
         if moves or idling < 0.5:  # one that has no reason to move shows nothing of its speed
             update_pace(track, tracks.paces[i], moves, idling)
@@ -215,7 +226,7 @@ def _follow(
             track["heading"] = move
     track["x"], track["y"], track["seen_x"], track["seen_y"] = x, y, x, y
     track["age"] += learning
-    track["unseen"] = 0
+    track["unseen"], track["resting"] = 0, 0 if dx or dy else track["resting"] + 1
 
 
 @inlined
@@ -224,10 +235,10 @@ def _guess(occupancy: Occupancy, scene: Scene, track: np.void) -> bool:
     track["age"] += 1
     track["unseen"] += 1
     track["trust"] *= 0.9
-    x, y = np.int64(track["next_x"]), np.int64(track["next_y"])
+    x, y = signed(track["next_x"]), signed(track["next_y"])
     if not (scene.sight and _in_view(occupancy, scene, x, y)):
         track["x"], track["y"] = x, y
-    x, y = np.int64(track["x"]), np.int64(track["y"])
+    x, y = signed(track["x"]), signed(track["y"])
     hidden = scene.sight and not _in_view(occupancy, scene, x, y)
     return track["unseen"] <= (_MEMORY if hidden else _DROPOUT) and (x, y) != (scene.x, scene.y)
 
@@ -243,7 +254,7 @@ def _begin(tracks: Tracks, i: int, sighting: NDArray[np.int32]) -> None:
     track["x"] = track["seen_x"] = track["post_x"] = sighting[0]
     track["y"] = track["seen_y"] = track["post_y"] = sighting[1]
     track["obstacle"], track["heading"], track["trust"] = sighting[2], STAY, 0.3
-    track["age"] = track["unseen"] = track["longest_stride"] = track["offbeat"] = 0
+    track["age"] = track["unseen"] = track["resting"] = track["longest_stride"] = track["offbeat"] = 0
     for habit in range(HABITS):
         tracks.habits[i, habit] = HABIT_PRIORS[sighting[2], habit]
     track["likeliest_habit"] = typical_habit(tracks.habits[i])

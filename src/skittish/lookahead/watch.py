@@ -18,11 +18,14 @@ from skittish.world.chart import Chart
 from skittish.world.moves import MOVES, STAY, Cell
 from skittish.world.occupancy import FREE
 
-MAX_CAST = 8  # the nearest hazards, which plans are imagined against
-_MAX_THREATS = 32  # the nearest, which the shield allows for
+_MAX_THREATS = 32
+_CLOSE = 12  # moves
 _ELBOW_ROOM = 3  # moves within which walls count as cornering the robot
+_OPEN_GROUND = {8: 49, 4: 25}  # the cells within those, by the grid's neighbours
 _SNAP = 3  # cells within which a hazard reported inside a wall is taken to be beside it
-_REPORTED = ["seen_x", "seen_y", "likeliest_habit", "longest_stride", "speed", "trust", "unseen", "obstacle", "distance"]
+_NEWCOMER = 8  # ticks for which a hazard's speed is an open question
+_HARMLESS = 20  # ticks without a move, after which a bold robot stops expecting one
+_REPORT = ["seen_x", "seen_y", "likeliest_habit", "longest_stride", "trust", "unseen", "speed", "obstacle", "distance"]
 _HEADINGS = {shift: move for move, shift in enumerate(MOVES)}
 
 
@@ -31,7 +34,7 @@ class Watch:
 
     Attributes:
         count: Tracks in use.
-        nearest: The tracks that could get at the robot, nearest first.
+        nearest: The tracks on the stage that could get at the robot, nearest first.
         threats: For each of those, an OPPONENT at the quickest pace that it might keep.
         doubt: From 0 to 1, how badly the least predictable of those close by has been predicted.
         danger: From 0 to 1.
@@ -41,7 +44,7 @@ class Watch:
         self._stage, self._chart, self._learning, self._stream = stage, chart, learning, stream
         self.scene = Scene(0, 0, 0, 0, STAY, min(sight or 0, chart.width + chart.height))
         self.tracks, self.count = new_tracks(8), 0
-        self._reports = self.tracks.records[_REPORTED]
+        self._report = self.tracks.records[_REPORT]
         self._order, self._worst = np.empty(_MAX_THREATS + 1, np.int64), np.zeros(_MAX_THREATS, OPPONENT)
         self.nearest, self.threats = self._order[:0], self._worst[:0]
         self.doubt = self.danger = 0.0
@@ -51,28 +54,46 @@ class Watch:
         heading = _HEADINGS.get((position[0] - last.x, position[1] - last.y), STAY)
         self.scene = Scene(stage.left, stage.top, *position, heading, last.sight)
         # Sorted, so that the order in which they are reported changes nothing.
-        rows = sorted([(*self._snap(c), kind) for kind, cells in enumerate((opponents, obstacles)) for c in cells])
+        rows = sorted([(*self._snap(at), kind) for kind, cells in enumerate((opponents, obstacles)) for at in cells])
         if self.count + len(rows) > len(self.tracks.records):
             self.tracks = new_tracks(2 * (self.count + len(rows)), self.tracks)
-            self._reports = self.tracks.records[_REPORTED]
-        sightings = np.array(rows, np.int32).reshape(-1, 3)
-        self.count = update_tracks(
-            stage.atlas, self._chart.occupancy, self.scene, self.tracks, self.count, sightings, self._learning, self._stream
-        )
+            self._report = self.tracks.records[_REPORT]
+        view = stage.atlas, self._chart.occupancy, self.scene, np.array(rows, np.int32).reshape(-1, 3)
+        self.count = update_tracks(*view, self.tracks, self.count, self._learning, self._stream)
         records = self.tracks.records[: self.count]
         near, self.doubt, room = _rank(stage.atlas, stage.index(position), records, self._order, self._worst)
-        self.nearest, self.threats, self._rows = self._order[:near], self._worst[:near], self._reports[: self.count].tolist()
-        # Contact can come no later than the robot could bring it about, so danger owes nothing to a guess of slowness.
-        contacts: tuple[list[float], list[float]] = [], []
-        for *_, speed, _, _, obstacle, distance in self._rows:
-            contacts[obstacle].append(distance / max(speed, 1))
-        open_ground = (2 * _ELBOW_ROOM + 1) ** 2 if self._chart.neighbours == 8 else 2 * _ELBOW_ROOM * (_ELBOW_ROOM + 1) + 1
-        self.danger = danger(*contacts, cornered=1 - room / open_ground) if near else 0.0
+        self.nearest, self.threats = self._order[:near], self._worst[:near]
+        self._rows = self._report[: self.count].tolist()
+        self.danger = self._measure_danger(room) if near else 0.0
 
     def beliefs(self) -> Iterator[tuple[Cell, str, float, float, int]]:
         """For each track: where it was last seen, its habit, its speed, the trust in those, and ticks unseen."""
-        for x, y, habit, stride, speed, trust, unseen, *_ in self._rows:
-            yield (x, y), describe(habit), speed if stride else 0.0, trust, unseen
+        for x, y, habit, longest_stride, trust, unseen, speed, _, _ in self._rows:
+            yield (x, y), describe(habit), speed if longest_stride else 0.0, trust, unseen
+
+    def worth_avoiding(self, bold: bool) -> NDArray[np.bool_]:
+        """For each threat, whether to stay out of its reach. A bold robot passes close to what never strikes."""
+        if not bold:
+            return np.ones(len(self.nearest), np.bool_)
+        records = self.tracks.records[self.nearest]
+        return ~((records["resting"] > _HARMLESS) | ((records["obstacle"] == 1) & (records["trust"] > 0.7)))
+
+    def milder_threats(self) -> Iterator[Opponents]:
+        """While all the threats are newcomers: the same at ever lower speeds, down to the lowest that is likely."""
+        records = self.tracks.records
+        if self._learning and records["age"][self.nearest].max() < _NEWCOMER:
+            spread = self.threats["speed"] - records["low_speed"][self.nearest]
+            for share in (1 / 3, 2 / 3, 1) if spread.max() > 0.05 else ():
+                milder = self.threats.copy()
+                milder["speed"] -= share * spread
+                yield milder
+
+    def _measure_danger(self, room: int) -> float:
+        contacts: tuple[list[float], list[float]] = [], []
+        for *_, speed, obstacle, distance in self._rows:
+            # The robot can itself bring contact about, so danger owes nothing to a guess that a hazard is slow.
+            contacts[obstacle].append(distance / max(speed, 1))
+        return danger(*contacts, cornered=1 - room / _OPEN_GROUND[self._chart.neighbours])
 
     def _snap(self, cell: Cell) -> Cell:
         """A sensor may put a hazard just inside a wall, where it would seem harmless."""
@@ -80,9 +101,8 @@ class Watch:
         known = occupancy.item(y, x)
         if known == FREE or (known < FREE and self._chart.hopeful):
             return cell
-        left, top = max(x - _SNAP, 0), max(y - _SNAP, 0)
+        left, top, robot = max(x - _SNAP, 0), max(y - _SNAP, 0), (self.scene.x, self.scene.y)
         free = np.argwhere(occupancy[top : y + _SNAP + 1, left : x + _SNAP + 1] == FREE).tolist()
-        robot = self.scene.x, self.scene.y
         cells = [(left + dx, top + dy) for dy, dx in free if (left + dx, top + dy) != robot]
         return min(cells, key=lambda other: (math.dist(other, cell), math.dist(other, robot)), default=cell)
 
@@ -91,7 +111,7 @@ class Watch:
 def _rank(
     atlas: Atlas, robot: int, records: NDArray[np.void], order: NDArray[np.int64], threats: Opponents
 ) -> tuple[int, float, int]:
-    """Fill `order` and `threats`. Returns how many there are, the doubt, and the cells within the robot's elbow room."""
+    """Fill `order` and `threats`. Returns how many there are, the doubt, and the cells of the robot's elbow room."""
     near, doubt, room = 0, 0.0, 0
     for i in range(len(records)):
         distance, place = records[i]["distance"], near
@@ -99,8 +119,7 @@ def _rank(
             while place > 0 and records[order[place - 1]]["distance"] > distance:
                 order[place], place = order[place - 1], place - 1
             order[place], near = i, min(near + 1, len(threats))
-            if distance <= 12:
-                doubt = max(doubt, 1 - records[i]["trust"])
+            doubt = max(doubt, 1 - records[i]["trust"] if distance <= _CLOSE else 0.0)
     for place in range(near):
         track, threat = records[order[place]], threats[place]
         threat["cell"], threat["speed"], threat["credit"] = track["cell"], track["top_speed"], track["top_credit"]

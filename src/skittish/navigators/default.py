@@ -87,8 +87,8 @@ class Navigator(BaseNavigator):
             return calm
 
         intent = Intent(calm.route) if course is None else Intent(calm.route, course.goal, course.ticks)
-        danger, plan = evader.respond(position, opponents, obstacles, intent, until)
-        beliefs = tuple(map(Belief._make, evader.watch.beliefs()))
+        plan = evader.respond(position, opponents, obstacles, intent, until)
+        danger, beliefs = evader.watch.danger, tuple(map(Belief._make, evader.watch.beliefs()))
         if plan is None:
             return calm._replace(danger=danger, beliefs=beliefs)
         (x, y), travelling = plan.route[0].tolist(), calm.mode == "travel"

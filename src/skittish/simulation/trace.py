@@ -16,7 +16,7 @@ GONE = -1  # both coordinates of a hazard that has been buried
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Trace:
-    """What happened in a game, and why. Row 0 of the positions is the start; decision `t` leads from row `t` to `t + 1`."""
+    """What happened in a game, and why. Positions begin with the start; decision `t` leads from row `t` on."""
 
     name: str
     navigator: str
