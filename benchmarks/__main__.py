@@ -8,7 +8,8 @@ from pathlib import Path
 import click
 
 FOLDER = Path(__file__).parent
-TOPICS = [module.name for module in pkgutil.iter_modules([str(FOLDER)]) if module.name not in ("__main__", "timing")]
+HELPERS = ("__main__", "strangers", "timing")
+TOPICS = [module.name for module in pkgutil.iter_modules([str(FOLDER)]) if module.name not in HELPERS]
 
 
 @click.command()

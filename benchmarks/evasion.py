@@ -1,0 +1,100 @@
+"""Games lost by each navigator, what each part of the default one earns, and whether danger should set its budget."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+import skittish as sk
+from benchmarks.strangers import STRANGERS, Student
+from benchmarks.timing import duration, print_table
+from skittish.drives.danger import budget_for
+from skittish.lookahead.planner import PARTS
+from skittish.world.generators import GENERATORS
+
+FIRST_SEED = 1_000_000  # the navigator was tuned on other games
+
+
+def main(games: int = 600) -> None:
+    familiar = [_deal(i, (0.5, 0.75, 1.0)) for i in range(games)]
+    _ablation(familiar, [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(games)])
+    _charged(familiar)
+    _protean(games // 10)
+    _survival(games // 10)
+
+
+def _deal(i, speeds):
+    kind = list(GENERATORS)[i % len(GENERATORS)]
+    return sk.deal(kind, FIRST_SEED + i, size=(24, 32, 40), opponents=(1, 2, 3, 4), speeds=speeds[i // 4 % len(speeds)])
+
+
+def _with_strangers(game, seed):
+    kinds = np.random.default_rng(seed).choice(STRANGERS, len(game.opponents))
+    return replace(
+        game, opponents=[replace(each, kind=kind()) for each, kind in zip(game.opponents, kinds, strict=True)]
+    )
+
+
+def _play(games, navigator="skittish", **settings):
+    """The share of games lost, with its standard error, and the seconds that each decision took."""
+    traces = (sk.run(game, navigator, seed=seed, **settings) for seed, game in enumerate(games))
+    lost, seconds = zip(*((trace.outcome != "won", trace.seconds) for trace in traces), strict=True)
+    share = np.mean(lost)
+    return f"{share:.1%} ± {100 * math.sqrt(share * (1 - share) / len(lost)):.1f}", np.concatenate(seconds)
+
+
+def _ablation(familiar, unfamiliar):
+    entrants = {"skittish": {}} | {f"without {part}": {"without": [part]} for part in PARTS}
+    entrants["fixed budget"] = {"budget": budget_for(0.5)}
+    for name in ("costmap", "safe-region", "potential-field", "shortest", "danger-q", "danger-sarsa"):
+        entrants[name] = {"navigator": name}
+    rows = []
+    for name, settings in entrants.items():
+        count = len(familiar) // (5 if name.startswith("danger") else 1)  # they think for long
+        lost, seconds = _play(familiar[:count], **settings)
+        strange, _ = _play((_with_strangers(game, i) for i, game in enumerate(unfamiliar[:count])), **settings)
+        rows.append((name, count, lost, strange, duration(seconds.mean()), duration(np.quantile(seconds, 0.99))))
+    print_table("Games lost", ("Navigator", "Games", "Built-in kinds", "Strangers", "Mean decision", "p99"), rows)
+
+
+def _charged(games):
+    most = budget_for(0)
+    budgets = {
+        "default": budget_for,
+        "falls 30-fold with danger (eq. 10)": lambda danger: int(most * sk.schedule(danger).episodes / 300),
+        "rises 30-fold with danger": lambda danger: int(most * sk.schedule(1 - danger).episodes / 300),
+    } | {f"fixed at {work:,}": work for work in (most, most // 5, most // 30)}
+    rates = (4_000_000, 1_000_000, 250_000)
+    rows = [
+        (name, *(_play([replace(game, work_per_tick=rate) for game in games], budget=budget)[0] for rate in rates))
+        for name, budget in budgets.items()
+    ]
+    print_table("Games lost when thinking costs ticks", ("Budget", *(f"{rate:,} a tick" for rate in rates)), rows)
+
+
+def _protean(maps, rounds=10):
+    rows = []
+    for without in ((), ("protean",)):
+        lost = np.zeros((maps, rounds))
+        for i in range(maps):
+            game, student = sk.deal("scatter", FIRST_SEED + i, size=24, opponents=2, speeds=1.0), Student()
+            game = replace(game, opponents=[replace(each, kind=student) for each in game.opponents])
+            for seed in range(rounds):
+                trace = sk.run(game, seed=seed, without=without)
+                student.study(trace.path)
+                lost[i, seed] = trace.outcome != "won"
+        rows.append(
+            ("without protean" if without else "skittish", f"{lost[:, 0].mean():.1%}", f"{lost[:, 1:].mean():.1%}")
+        )
+    title = f"Games lost on {maps} maps, each played {rounds} times against two opponents that learn the robot's habits"
+    print_table(title, ("Navigator", "First game", "Later games"), rows)
+
+
+def _survival(count, limit=300):
+    games = [replace(_deal(i, (0.75, 1.0)), goal=None, limit=limit) for i in range(count)]
+    games = [replace(game, opponents=[replace(each, kind="erratic") for each in game.opponents]) for game in games]
+    rows = []
+    for name in ("skittish", "safe-region", "costmap", "potential-field"):
+        ticks = np.array([sk.run(game, name, seed=seed).ticks for seed, game in enumerate(games)])
+        rows.append((name, f"{ticks.mean():.0f}", f"{np.mean(ticks == limit):.0%}"))
+    print_table(f"Survival with no goal, {count} games", ("Navigator", "Mean ticks", f"Lasts {limit}"), rows)
