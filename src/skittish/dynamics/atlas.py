@@ -38,7 +38,7 @@ class Atlas(NamedTuple):
 
 def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32]) -> Atlas:
     cells = len(exits)
-    count = min(np.count_nonzero(exits) + 2, max(_MEMORY // (3 * cells), 2))
+    count = min(int(np.count_nonzero(exits)) + 2, max(_MEMORY // (3 * cells), 2))
     atlas = Atlas(
         exits,
         width,

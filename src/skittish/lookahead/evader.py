@@ -69,7 +69,8 @@ class Evader:
         stage.aim(intent.goal or errand, intent.ticks)
         watch.update(position, opponents, obstacles)
         if not len(watch.threats):
-            return self._planner.rest()
+            self._planner.rest()
+            return None
 
         robot, aim = stage.index(position), self._aim(intent, path)
         lead = _LEAD if aim.tail or aim is SURVIVAL else 0

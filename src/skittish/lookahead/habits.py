@@ -5,6 +5,7 @@ The family is broad and every member is noisy, so that a stranger is matched by 
 """
 
 import functools
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,27 +17,31 @@ from skittish.dynamics.tactics import Tactic, choose_move
 from skittish.lookahead.pace import Weights, draw
 from skittish.world.moves import STAY, allows, offset
 
-# Each tactic: its name in explanations, the amounts that are tried, and its prior for an opponent and for an obstacle.
-_REPERTOIRE = (
-    (Tactic.CHASE, "chases", (0,), 0.24, 0.001),
-    (Tactic.WANDER, "wanders", (0,), 0.05, 0.2),
-    (Tactic.WAIT, "waits", (0,), 0.06, 0.1),
-    (Tactic.CRUISE, "patrols", (0,), 0.05, 0.65),
-    (Tactic.RETURN, "keeps a post", (0,), 0.04, 0.05),
-    (Tactic.GUARD, "guards the goal", (0, 1, 2, 3, 5), 0.17, 0.0),
-    (Tactic.BEELINE, "heads straight for the robot", (0,), 0.05, 0.0),
-    (Tactic.INTERCEPT, "intercepts", (4, 12), 0.12, 0.0),
-    (Tactic.LEAD, "runs ahead", (2, 4, 7), 0.08, 0.0),
-    (Tactic.CUT_OFF, "cuts the robot off", (16,), 0.08, 0.0),
-    (Tactic.AMBUSH, "ambushes", (2, 4), 0.06, 0.0),
+
+class _Ploy(NamedTuple):
+    """A tactic with its amount."""
+
+    tactic: Tactic
+    amount: int
+    words: str
+    prior: float
+    obstacle_prior: float = 0.0
+
+
+_PLOYS = (
+    _Ploy(Tactic.CHASE, 0, "chases", 0.24, 0.001),
+    _Ploy(Tactic.WANDER, 0, "wanders", 0.05, 0.2),
+    _Ploy(Tactic.WAIT, 0, "waits", 0.06, 0.1),
+    _Ploy(Tactic.CRUISE, 0, "patrols", 0.05, 0.65),
+    _Ploy(Tactic.RETURN, 0, "keeps a post", 0.04, 0.05),
+    *(_Ploy(Tactic.GUARD, amount, "guards the goal", 0.034) for amount in (0, 1, 2, 3, 5)),
+    _Ploy(Tactic.BEELINE, 0, "heads straight for the robot", 0.05),
+    *(_Ploy(Tactic.INTERCEPT, amount, "intercepts", 0.06) for amount in (4, 12)),
+    *(_Ploy(Tactic.LEAD, amount, "runs ahead", 0.027) for amount in (2, 4, 7)),
+    _Ploy(Tactic.CUT_OFF, 16, "cuts the robot off", 0.08),
+    *(_Ploy(Tactic.AMBUSH, amount, "ambushes", 0.03) for amount in (2, 4)),
 )
-_PLOYS = [
-    (tactic, amount, name, len(amounts), *priors)
-    for tactic, name, amounts, *priors in _REPERTOIRE
-    for amount in amounts
-]
-_TACTICS = np.array([ploy[0] for ploy in _PLOYS], np.int64)
-_AMOUNTS = np.array([ploy[1] for ploy in _PLOYS], np.int64)
+_TACTICS, _AMOUNTS = np.array([(ploy.tactic, ploy.amount) for ploy in _PLOYS], np.int64).T.copy()
 _RADII = np.array([0, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16])
 _NOISE, _SLACK, _MANNER_PRIOR = np.array(
     [(0.01, 0.0, 0.5), (0.2, 0.0, 0.2), (0.05, 0.9, 0.2), (0.45, 0.5, 0.1)]
@@ -47,8 +52,7 @@ PLOYS, _RINGS, _MANNERS = len(_PLOYS), len(_RADII), len(_NOISE)
 HABITS = _MANNERS * _RINGS * PLOYS
 
 
-def _prior(column: int, chasing: float) -> Weights:
-    ploys = np.array([ploy[column] / ploy[3] for ploy in _PLOYS])
+def _prior(ploys: list[float], chasing: float) -> Weights:
     passive = np.isin(_TACTICS, (Tactic.WANDER, Tactic.WAIT, Tactic.CRUISE, Tactic.RETURN, Tactic.GUARD))
     switches = chasing * np.where(passive, 0.8, 0.35)
     rings = np.where(_RADII[:, None] == 0, 1 - switches, switches / (_RINGS - 1))
@@ -56,14 +60,14 @@ def _prior(column: int, chasing: float) -> Weights:
     return np.asarray(prior.ravel() / prior.sum(), np.float32)
 
 
-HABIT_PRIORS = np.array([_prior(4, 1.0), _prior(5, 0.01)])  # for opponents, then obstacles
+HABIT_PRIORS = np.array([_prior([p.prior for p in _PLOYS], 1.0), _prior([p.obstacle_prior for p in _PLOYS], 0.01)])
 
 
 @functools.cache
 def describe(habit: int) -> str:
     """A habit, in words."""
     manner, ring, ploy = np.unravel_index(habit, (_MANNERS, _RINGS, PLOYS))
-    tactic, _, words, *_ = _PLOYS[ploy]
+    tactic, words = _PLOYS[ploy].tactic, _PLOYS[ploy].words
     if _NOISE[manner] >= 0.2 and tactic != Tactic.WANDER:
         words += " erratically"
     return f"{words}, chases within {_RADII[ring]}" if ring and tactic != Tactic.CHASE else words
@@ -130,7 +134,7 @@ def update_habits(
 
 @subroutine
 def typical_habit(weights: Weights) -> int:
-    """The likeliest ploy and manner, with the median radius. The likeliest radius would be none, until it is met."""
+    """The likeliest ploy and manner, with a radius on the high side: to plan for too small a one is to be surprised."""
     first, most = 0, 0.0
     for manner in range(_MANNERS):
         for ploy in range(PLOYS):

@@ -19,7 +19,7 @@ from skittish.world.routes import Path
 
 _SUSPICION = 0.7  # the share of worlds in which a wholly unpredictable opponent turns hunter
 _DISCOUNT = 0.999  # a tick
-_ROOM = 14  # ticks: a robot that is sure to last this long is in no peril
+_ROOM = 18  # ticks: a robot that is sure to last this long is in no peril
 _FORESIGHT = 0.9  # peril counts this much less for each tick that there is to see it coming
 _LEAST_PERIL = 0.05  # but never less than this
 _SETBACK = 0.05  # the cost of having to give a plan up at once

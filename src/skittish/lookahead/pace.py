@@ -42,7 +42,7 @@ def chance_of_moving(track: np.void, weights: Weights) -> float:
     due, chance = _DUE[track["age"] % _PERIOD], np.float32(0)
     for pace in range(_PACES):
         chance += weights[pace] * (due[pace] > 0)
-    return chance + weights[_PACES] * (1 - track["strides"][0] / _total(track["strides"]))
+    return float(chance + weights[_PACES] * (1 - track["strides"][0] / _total(track["strides"])))
 
 
 @subroutine

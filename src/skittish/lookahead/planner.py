@@ -25,7 +25,7 @@ _HOLD = 40  # ticks that a plan must last, where none is found that succeeds
 _GOOD_ENOUGH = 0.9  # a plan that succeeds in this share of worlds is not improved on
 _LOYALTY = 0.03  # how much better a new plan must be than the one in hand
 _CAUTION, _BOREDOM, _RESTLESSNESS = 4.0, 20.0, 0.5  # see Style
-_PATIENCE = 40  # ticks without a way through, after which it will pass within reach of what never strikes
+_PATIENCE = 40  # ticks without a way through, after which merely being alive has lost a third of its worth
 _RECOVERY = 0.25  # the share of a full budget that one tick restores
 _ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.35, 0.1, 0.25  # shares of a full budget
 _CALL = 1_000  # the work that calling a kernel is worth
@@ -70,9 +70,12 @@ class Planner:
     def plan(self, robot: int, exits: int, aim: Aim, until: float) -> Plan:
         """The best plan found by `until`, on `time.perf_counter`, of those that begin with one of `exits` or stay."""
         watch, kept = self._watch, self._best
+        stuck = 0 if "boredom" in self._without or aim is SURVIVAL else self._stuck
+        if stuck:
+            aim = aim._replace(alive=aim.alive / (1 + (stuck / _PATIENCE) ** 2 / 2))
         self._robot, self._aim, self._until, self._best, self.work = robot, aim, until, None, 0
         self._stage.note_visit(robot)
-        wary = watch.worth_avoiding(bold=self._stuck > _PATIENCE and "boredom" not in self._without)
+        wary = watch.worth_avoiding(bold=stuck > _PATIENCE)
         wary &= "shield" not in self._without
         self._moves = self._shield.rate_moves(watch.threats, wary, robot, exits, aim, watch.doubt)
 
@@ -147,7 +150,7 @@ class Planner:
 
     def _consider(self, path: Path, aim: Aim, bonus: float = 0.0) -> None:
         """Rate a plan on the same worlds and dice as its rivals, and keep it if it is the best so far."""
-        judged_by = self._aim if aim.finish == FAR else aim
+        judged_by = self._aim if aim.finish == FAR else aim._replace(alive=self._aim.alive)
         start = self._stage.atlas, self._cast, self._robot
         worth, success, work = rate_plan(*start, path, judged_by, self._shield.region, self._dice.copy())
         self.work += work + _CALL

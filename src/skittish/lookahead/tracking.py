@@ -13,6 +13,7 @@ from skittish.lookahead.habits import HABIT_PRIORS, HABITS, PLOYS, imagine_habit
 from skittish.lookahead.pace import (
     MOST_MOVES,
     PACE_PRIOR,
+    SPEEDS,
     Weights,
     chance_of_moving,
     imagine_pace,
@@ -164,7 +165,8 @@ def _mismatch(track: np.void, sightings: NDArray[np.int32], row: int) -> float:
     if obstacle != track["obstacle"] or moves > max(track["top_speed"], 1) * ticks + MOST_MOVES - 1:
         return _NO_MATCH
     excess = max(moves - int(track["top_credit"] + track["top_speed"] * ticks), 0)
-    return 30.0 * excess**2 + track["unseen"] + (x - track["next_x"]) ** 2 + (y - track["next_y"]) ** 2
+    dx, dy = x - track["next_x"], y - track["next_y"]
+    return float(30 * excess * excess + track["unseen"] + dx * dx + dy * dy)
 
 
 @subroutine
@@ -202,7 +204,7 @@ def _follow(
         moves, idling = max(abs(dx), abs(dy)), 0.49
         if track["cell"] != NOWHERE and arrived != NOWHERE:
             embody(atlas, scene, track, puppet)
-            puppet["slack"], puppet["speed"] = 0, track["speed"]
+            puppet["slack"], puppet["speed"] = 0, SPEEDS[track["likeliest_pace"]] + 1e-6
             walked = ticks_between(atlas, arrived, signed(track["cell"]))
             moves = walked if walked <= MOST_MOVES else moves
             moving = chance_of_moving(track, tracks.paces[i])

@@ -20,8 +20,8 @@ class Course:
     def __init__(self, grid: Grid, chart: Chart, goal: Cell) -> None:
         self.goal = goal
         self._grid, self._chart = grid, chart
+        self._cells, self._version = np.array([goal], np.int32), chart.version
         self._flood()
-        self._trace(goal)
 
     def route(self, position: Cell) -> NDArray[np.int32]:
         """The cells after `position`, the goal last. Empty at the goal, and where there is no way."""
