@@ -21,11 +21,9 @@ from benchmarks.timing import print_table
 
 SIDE, RESOLUTION, PERIOD, SECONDS = 20.0, 0.1, 0.1, 120
 CHASSIS = sk.Chassis(radius=0.2, max_speed=1.0, max_acceleration=2.0, max_turn_rate=2.0, max_turn_acceleration=6.0)
-CONTENDERS = {  # each at the best settings found on seeds below 1000
-    "shortest": {"cell_size": 0.45},
-    "costmap": {"cell_size": 0.45, "weight": 1000, "decay": 4},
-    "skittish": {"cell_size": 0.6},
-}
+# The best that were found, on seeds below 1000: for both navigators, and for the costmap's own settings.
+DRIVER = {"chassis": CHASSIS, "opponent_radius": CHASSIS.radius, "cell_size": 0.5}
+CONTENDERS = {"shortest": {}, "costmap": {"weight": 1000, "decay": 2.5}, "skittish": {}}
 
 
 class Arena(NamedTuple):
@@ -131,9 +129,7 @@ class World:
 def play(seed, navigator, **settings):
     arena = make_arena(seed)
     world, pack = World(arena), Pack(arena.grid)
-    driver = sk.Driver(
-        arena.grid, arena.goal, CHASSIS, opponent_radius=CHASSIS.radius, navigator=navigator, seed=seed, **settings
-    )
+    driver = sk.Driver(arena.grid, arena.goal, navigator=navigator, seed=seed, **DRIVER | settings)
     for step in range(round(SECONDS / PERIOD)):
         robot, *chasers = world.poses()
         chasers = [pose[:2] for pose in chasers]

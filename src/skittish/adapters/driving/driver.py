@@ -16,7 +16,7 @@ from skittish.navigators.registry import NavigatorSpec, make_navigator
 from skittish.world.fields import NOWHERE
 from skittish.world.grid import Grid, Point
 
-_AHEAD = 2.5  # cells along the path at which the base steers
+_AHEAD = 3.0  # cells along the path at which the base steers
 
 
 class Command(NamedTuple):

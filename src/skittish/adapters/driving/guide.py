@@ -23,11 +23,11 @@ from skittish.world.routes import quickest_path
 
 NO_PATH: Points = np.empty((0, 2))
 
-_LEAD = 2.5  # cells from the base within which the scout hurries
+_LEAD = 4.0  # cells from the base within which the scout hurries
 _HURRIED, _UNHURRIED = 0.7, 0.95  # a tick's length, as a share of the time that the base needs for a cell
-_LEASH = 6  # moves from the base beyond which the scout is called back
+_LEASH = 9  # moves from the base beyond which the scout is called back
 _SPARE = 1  # cells that the scout keeps between the two bodies
-_NEAR_FUTURE = 5  # moves of the scout's plan in which the base skips detours and waits
+_NEAR_FUTURE = 3  # moves of the scout's plan in which the base skips detours and waits
 
 
 class Plan(NamedTuple):
