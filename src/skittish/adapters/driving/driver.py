@@ -38,7 +38,7 @@ class Driver:
         goal: With None, the navigator does as it does without one.
         opponent_radius: Of an opponent's body, in metres.
         cell_size: Of the cells that the navigator plans over, in metres. Smaller ones find narrower doors, and larger
-            ones look farther ahead. By default it is the chassis's radius and margin.
+            ones evade better. By default it is the chassis's radius and margin.
         period: The seconds between calls of `step`.
         timeout: The age in seconds at which input is stale.
         tolerance: How near to the goal counts as there, in metres.
