@@ -5,7 +5,7 @@ BIN = $(VENV)/bin
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.has-plot
-	$(BIN)/skittish run --replay build/demo.html
+	$(BIN)/skittish run --replay build/demo.html --force
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto

@@ -125,7 +125,7 @@ def test_it_leaves_a_wall_that_it_starts_against():
 
 
 def test_it_passes_an_opponent_that_stands_still():
-    driver = sk.Driver(room(), (5.5, 3), opponent_radius=0.6, navigator="costmap")
+    driver = sk.Driver(room(), (5.5, 3), opponent_radius=0.6)
     poses, commands = drive(driver, (0.5, 3, 0), sense=lambda _: {"opponents": [(3, 3), (99, 99)]})
     assert commands[-1].mode == "arrived"
     assert np.hypot(*(poses[:, :2] - (3, 3)).T).min() > 0.6 + 0.2

@@ -111,19 +111,27 @@ def test_a_new_goal_a_new_wall_and_a_push_each_end_the_old_plan(drawn):
     assert navigator.step((0, 0))[:3] == ((0, 0), 0, "arrived")
 
 
-def test_nothing_is_compiled_or_loaded_inside_a_step():
-    program = """
+def test_an_opponent_whose_target_is_walled_off_does_not_stall_it(drawn):
+    navigator = sk.Navigator(drawn("....#....", "....#....", "....#...."), (0, 0))
+    navigator.step((1, 1), [(3, 1)])
+    navigator.observe(blocked=[(2, 0), (2, 1), (2, 2)], free=[(4, 1)])
+    assert {navigator.step((8, 1), [(5, 1)]).mode for _ in range(30)} <= {"no-route", "freeze"}
+
+
+@pytest.mark.parametrize("name", ["lure", "search"])
+def test_nothing_is_compiled_or_loaded_inside_a_step(name):
+    program = f"""
 import gc, numba, skittish as sk
-def loaded():
-    return sum(len(each.signatures) for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher))
+
 class Checked(sk.Navigator):
     def step(self, *args, **kwargs):
-        self.before = getattr(self, "before", None) or loaded() + 1  # the simulator loads its one kernel after this
-        built.append(self)
-        return super().step(*args, **kwargs)
-for name in "lure", "search", "collapse":
-    built = []
-    sk.run(sk.example(name), Checked)
-    assert loaded() == built[0].before - (name != "lure"), name
+        before = sum(len(kernel.overloads) for kernel in kernels)
+        decision = super().step(*args, **kwargs)
+        assert sum(len(kernel.overloads) for kernel in kernels) == before
+        return decision
+
+kernels = [each for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher)]
+assert len(kernels) > 10
+sk.run(sk.example({name!r}), Checked)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -36,7 +36,7 @@ def choose_move(
     if tactic == Tactic.WAIT:
         return STAY
     if tactic == Tactic.WANDER:
-        return _any_move(exits, stream)
+        return _any_move(exits | 1 << STAY, stream)
     if tactic == Tactic.CRUISE:
         move = signed(opponent["heading"])
         return move if allows(exits, move) else move ^ 2 if allows(exits, move ^ 2) else STAY
@@ -46,7 +46,7 @@ def choose_move(
         return _beeline(exits, cell % atlas.width - robot % atlas.width, cell // atlas.width - robot // atlas.width)
     target = _target(atlas, opponent, tactic, amount, robot, heading)
     move = move_toward(atlas, cell, target)
-    if opponent["slack"] > 0 and move != STAY and uniform(stream) < opponent["slack"]:
+    if opponent["slack"] > 0 and uniform(stream) < opponent["slack"]:
         return _any_move_toward(atlas, cell, target, stream)
     return move
 
@@ -71,20 +71,21 @@ def _target(atlas: Atlas, opponent: np.void, tactic: int, amount: int, robot: in
 
 
 @inlined
-def _any_move(exits: int, stream: Stream) -> int:
+def _any_move(moves: int, stream: Stream) -> int:
+    """One of the moves whose bits are set. There must be one."""
     move = below(stream, STAY + 1)
-    while not allows(exits, move):
+    while not moves >> move & 1:
         move = below(stream, STAY + 1)
     return move
 
 
 @inlined
 def _any_move_toward(atlas: Atlas, cell: int, target: int, stream: Stream) -> int:
-    """A first move of any quickest way, once `move_toward` has found that there is one."""
-    ticks, move = atlas.ticks[atlas.page_of[target]], STAY
-    while ticks[follow(cell, atlas.exits[cell], move, atlas.width)] >= ticks[cell]:
-        move = below(stream, STAY)
-    return move
+    """A first move of any quickest way, once `move_toward` has filled the target's page."""
+    ticks, nearer = atlas.ticks[atlas.page_of[target]], 0
+    for move in range(STAY):
+        nearer |= (ticks[follow(cell, atlas.exits[cell], move, atlas.width)] < ticks[cell]) << move
+    return _any_move(nearer, stream) if nearer else STAY
 
 
 @inlined

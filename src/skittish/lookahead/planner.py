@@ -26,6 +26,7 @@ _GOOD_ENOUGH = 0.9  # a plan that succeeds in this share of worlds is not improv
 _LOYALTY = 0.03  # how much better a new plan must be than the one in hand
 _CAUTION, _BOREDOM, _RESTLESSNESS = 4.0, 20.0, 0.5  # see Style
 _PATIENCE = 40  # ticks without a way through, after which merely being alive has lost a third of its worth
+_VETO = 3  # ticks of that patience lost with each plan that has to be dropped
 _RECOVERY = 0.25  # the share of a full budget that one tick restores
 _ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.35, 0.1, 0.25  # shares of a full budget
 _CALL = 1_000  # the work that calling a kernel is worth
@@ -82,6 +83,7 @@ class Planner:
         full = 0 if "lookahead" in self._without else self._budget(watch.danger)
         self._freshness = min(self._freshness + _RECOVERY, 1)
         if kept is not None and not self._still_serves(kept):
+            self._stuck += 0 if kept.holding else _VETO
             kept = None
         if self._affordable(full) > 0:
             self._imagine(wary)

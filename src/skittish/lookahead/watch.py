@@ -77,7 +77,7 @@ class Watch:
             return np.ones(len(self.nearest), np.bool_)
         records = self.tracks.records[self.nearest]
         predictable = (records["obstacle"] == 1) & (records["trust"] > 0.7)
-        return np.logical_not(predictable | (records["resting"] > _HARMLESS))
+        return np.asarray(~predictable & (records["resting"] <= _HARMLESS))
 
     def milder_threats(self) -> Iterator[Opponents]:
         """While all the threats are newcomers: the same at ever lower speeds, down to the lowest that is likely."""
