@@ -31,6 +31,11 @@ def test_info():
     assert json.loads(skittish("info door.yaml --cell-size 1.5 --json").stdout)["free"] == 6
 
 
+def test_info_gives_the_corners_of_what_it_draws():
+    Path("margins.txt").write_text("????\n?..?\n?..?\n")
+    assert "from (1.50, 0.50) m at bottom left to (2.50, 1.50) m" in skittish("info margins.txt").stdout
+
+
 def test_a_route_between_the_marks():
     assert json.loads(skittish("route yard.txt --json").stdout)["path"] == [[0, 0], [0, 1], [1, 1], [2, 1], [2, 0]]
     assert "4 moves" in skittish("route yard.txt").stdout

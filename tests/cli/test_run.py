@@ -20,7 +20,11 @@ class Sitter:
         self.at = at if deadline == 0.5 else None
 
     def step(self, position, opponents):
+        print("thinking")
         return tuple(self.at or position)
+
+class Misnamed(Sitter):
+    def step(self, position, hunters): ...
 """
 
 
@@ -59,6 +63,28 @@ def test_a_maps_marks_are_used_unless_others_are_given():
 def test_positions_in_metres():
     result = result_of("run room.txt --metres --start 7.5,3.5 --goal 7.5,2.5 --opponent still:0.5,0.5")
     assert (result["path"], result["points"]) == ([[7, 0], [7, 1]], [[7.5, 3.5], [7.5, 2.5]])
+
+
+def test_metres_can_place_things_in_a_scenario_written_in_cells():
+    assert result_of("run game.yaml --metres --start 7.5,3.5")["path"][0] == [7, 0]
+
+
+def test_an_image_is_not_silently_taken_for_a_map_with_a_scale():
+    Image.new("L", (4, 4), 255).save("map.pgm")
+    assert "give its .yaml" in skittish("run map.pgm --start 1,1 --goal 2,2 --radius 0.2").stderr
+    assert "Warning" not in skittish("run map.pgm --start 1,1 --goal 2,2").stderr
+
+
+def test_a_door_that_the_radius_has_closed_is_pointed_out():
+    Path("door.txt").write_text("...#...\n.S...G.\n...#...\n")
+    assert "no route is wide enough" in skittish("run door.txt --radius 0.9").stderr
+
+
+@pytest.mark.parametrize("command", ["run", "solve --games 1"])
+def test_what_a_navigator_prints_stays_out_of_the_json(command):
+    result = skittish(f"{command} game.yaml --limit 20 --navigator mine.py:Sitter --json")
+    assert "ticks" in json.loads(result.stdout)
+    assert "thinking" in result.stderr
 
 
 @pytest.mark.parametrize(
@@ -126,6 +152,8 @@ def test_an_example_can_be_copied_and_a_file_of_its_name_comes_first():
         ("run room.txt --hidden", "needs sight"),
         ("run room.txt --limit 0", "limit must be"),
         ("run --navigator costmp", "did you mean 'costmap'"),
+        ("run --navigator mine.py:Misnamed", "mine.py:Misnamed needs a method step(position, opponents)"),
+        ("run collapse --navigator mine.py:Sitter", "needs a method step(position, opponents, obstacles)"),
         ("run --set colour=red", "colour"),
         ("run --set seed=1", "expected KEY=VALUE"),
         ("run game.yaml --radius 1", "a scenario sets its own"),

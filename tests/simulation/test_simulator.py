@@ -134,6 +134,30 @@ def test_an_illegal_move_is_refused_and_changes_nothing(drawn, cell):
     assert (world.tick, world.robots) == (0, [(0, 0)])
 
 
+@pytest.mark.parametrize(
+    ("neighbours", "cell", "why"),
+    [(8, (2, 0), "more than one move"), (8, (1, 0), "inside a wall"), (8, (1, 1), "corner"), (4, (1, 1), "diagonal")],
+)
+def test_an_illegal_move_is_explained(drawn, neighbours, cell, why):
+    world = sk.Simulator(sk.Scenario(drawn(".#.", "...", neighbours=neighbours), (0, 0)))
+    with pytest.raises(sk.SkittishError, match=why):
+        world.step(cell)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [{"opponents": sk.Opponent("still", (5, 5))}, {"opponents": None}, {"obstacles": [(5, 5)]}, {"collapses": [3]}],
+)
+def test_parts_of_the_wrong_type_are_named(parts):
+    with pytest.raises(sk.SkittishError, match=f"{next(iter(parts))} must be a list such as"):
+        sk.Scenario(FIELD, (0, 0), **parts)
+
+
+def test_a_game_needs_a_scenario():
+    with pytest.raises(sk.SkittishError, match="needs a Scenario"):
+        sk.run("lure")
+
+
 def test_a_function_that_cheats_is_named():
     def jumper(view):
         return view.robot
@@ -150,7 +174,7 @@ def test_a_function_that_cheats_is_named():
         ({"opponents": [sk.Opponent("chasr", (2, 1))]}, "did you mean 'chaser'"),
         ({"opponents": [sk.Opponent("chaser", (2, 1), float("nan"))]}, "speed of opponent 1"),
         ({"opponents": [sk.Opponent("chaser", (0, 0))]}, "stands on the robot's start"),
-        ({"opponents": [(2, 1)]}, "must be an Opponent"),
+        ({"opponents": [(2, 1)]}, "opponents must be a list such as"),
         ({"collapses": [sk.Collapse(0, [(0, 1)])]}, "tick of collapse 1"),
         ({"mapped": False}, "needs sight"),
     ],

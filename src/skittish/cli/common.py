@@ -1,16 +1,34 @@
 """Options and output that several subcommands share."""
 
+import functools
 import json
+import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from typing import Any
 
 import click
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-seed_option = click.option("--seed", type=click.IntRange(min=0), default=0, help="One seed gives one result.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="One seed gives one result."
+)
+
+
+def json_option(command: Callable[..., None]) -> Callable[..., None]:
+    """Add --json. With it, anything else that is printed, as by a user's navigator, goes to standard error."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+    @functools.wraps(command)
+    def reserving_stdout(**given: Any) -> None:
+        click.get_current_context().meta["stdout"] = sys.stdout
+        with redirect_stdout(sys.stderr if given["as_json"] else sys.stdout):
+            command(**given)
+
+    return reserving_stdout
 
 
 def print_json(result: dict[str, Any]) -> None:
-    click.echo(json.dumps(result, allow_nan=False))
+    click.echo(json.dumps(result, allow_nan=False), click.get_current_context().meta["stdout"])
 
 
 def announce_compiling() -> None:

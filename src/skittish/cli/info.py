@@ -29,14 +29,17 @@ def info(path: Path, map_options: MapOptions, as_json: bool) -> None:
     if as_json:
         print_json(facts)
         return
-    from skittish.views.scene import Scene
+    from skittish.views.scene import Scene, known_box
     from skittish.views.terminal import show
 
     grid = layout.grid
     show(Scene(grid, goal=facts["goal"], trails=[[facts["start"]]] if facts["start"] else []))
     size = f"{grid.width * grid.resolution:g} x {grid.height * grid.resolution:g} m"
     click.echo(f"{click.format_filename(path)}: {grid.width} x {grid.height} cells of {grid.resolution:g} m, {size}")
-    click.echo("The bottom-left corner is at ({:.10g}, {:.10g}) m, with a yaw of {:g} rad".format(*grid.origin))
+    click.echo("Its origin is ({:.10g}, {:.10g}) m, with a yaw of {:g} rad".format(*grid.origin))
+    left, top, right, bottom = known_box(grid)
+    corners = *grid.to_world((left, bottom - 1)), *grid.to_world((right - 1, top))
+    click.echo("The drawing runs from ({:.2f}, {:.2f}) m at bottom left to ({:.2f}, {:.2f}) m".format(*corners))
     click.echo(", ".join(f"{facts[state]:,} {state}" for state in STATES if facts[state] or state != "partial"))
     if marks := [f"{what} {facts[what]}" for what in ("start", "goal") if facts[what]]:
         click.echo(f"Marked in the file: {' and '.join(marks)}")

@@ -2,11 +2,14 @@
 
 import functools
 import math
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
+
+from skittish.errors import SkittishWarning
 
 if TYPE_CHECKING:
     from skittish.formats.layout import Layout
@@ -29,8 +32,8 @@ class PositionType(click.ParamType):  # type: ignore[type-arg]  # generic only i
 
 POSITION = PositionType()
 
-start_option = click.option("--start", type=POSITION, help="Where the robot starts, unless the map marks it.")
-goal_option = click.option("--goal", type=POSITION, help="Where it should go, unless the map marks it.")
+start_option = click.option("--start", type=POSITION, help="Where the robot starts. By default, as the file says.")
+goal_option = click.option("--goal", type=POSITION, help="Where it should go. By default, as the file says.")
 force_option = click.option("--force", is_flag=True, help="Overwrite output files that already exist.")
 
 
@@ -44,10 +47,15 @@ class MapOptions(NamedTuple):
 
     def open(self, path: str | Path) -> "Layout":
         """The map, with `.grid` to plan on and `.start(...)`, `.goal(...)` and `.locate(...)` for positions."""
+        from skittish.formats.images import FORMATS
         from skittish.formats.layout import Layout
         from skittish.formats.maps import read_map
 
-        return Layout(read_map(path), **self._asdict())
+        source = read_map(path)
+        if Path(path).suffix.lower() in FORMATS and (self.radius or self.cell_size or self.metres):
+            advice = "an image has no scale, so each pixel counts as a metre; for a ROS map, give its .yaml"
+            warnings.warn(f"{path}: {advice}", SkittishWarning, stacklevel=2)
+        return Layout(source, **self._asdict())
 
 
 def map_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -56,7 +64,7 @@ def map_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--radius", type=float, default=0.0, metavar="METRES", help="Keep this far from walls.")
     @click.option("--cell-size", type=float, metavar="METRES", help="Plan on coarser cells than the map's own.")
     @click.option("--neighbours", "--neighbors", type=click.Choice([4, 8]), default=8, help="4 forbids diagonal moves.")
-    @click.option("--metres", "--meters", is_flag=True, help="Positions are in metres, not the map file's cells.")
+    @click.option("--metres", "--meters", is_flag=True, help="X,Y is in metres, not a column and a row from the top.")
     @functools.wraps(command)
     def bundled(**given: Any) -> None:
         options = MapOptions(*(given.pop(name) for name in MapOptions._fields))

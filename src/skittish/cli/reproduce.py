@@ -13,11 +13,16 @@ from skittish.cli.maps import force_option
 @click.argument("paper", type=click.Choice(["danger", "boredom"], case_sensitive=False))
 @click.option("--out", type=click.Path(path_type=Path), required=True, metavar="DIR", help="The folder to write to.")
 @seed_option
-@click.option("--runs", type=click.IntRange(2, 10_000), help="Replace every count of runs and maps by this one.")
+@click.option(
+    "--runs", type=click.IntRange(2, 10_000), metavar="N", help="Replace every count of runs and maps by this."
+)
 @force_option
 @json_option
 def reproduce(paper: str, out: Path, seed: int, runs: int | None, force: bool, as_json: bool) -> None:
-    """Run a paper's experiments again, and write figures, CSV and a report with its numbers beside ours."""
+    """Run a paper's experiments again.
+
+    It writes figures, their CSV, and a report with the paper's numbers beside ours.
+    """
     from rich.console import Console
 
     from skittish.experiments.papers.report import Report

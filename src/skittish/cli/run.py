@@ -9,9 +9,9 @@ import click
 
 from skittish.cli.common import announce_compiling, json_option, seed_option
 from skittish.cli.games import FILE, report
-from skittish.cli.maps import POSITION, force_option, goal_option, map_options, start_option
-from skittish.cli.scenarios import open_scenario, opponent_option, source_argument
-from skittish.errors import SkittishError
+from skittish.cli.maps import POSITION, MapOptions, force_option, goal_option, map_options, start_option
+from skittish.cli.scenarios import Position, open_scenario, opponent_option, source_argument
+from skittish.errors import NoRouteError, SkittishError
 
 TRY_NEXT = """Next, try:
   skittish run --navigator skittish --navigator costmap --replay lure.html
@@ -51,7 +51,14 @@ def _setting(text: str) -> tuple[str, Any]:
     "Repeat it, and each plays the same game.",
 )
 @click.option("--deadline", type=float, metavar="SECONDS", help="The first navigator's time for each move.")
-@click.option("--set", "settings", type=_setting, metavar="KEY=VALUE", multiple=True, help="Its other settings.")
+@click.option(
+    "--set",
+    "settings",
+    type=_setting,
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Another of its settings, such as patrol=chua.",
+)
 @seed_option
 @click.option(
     "--replay",
@@ -86,7 +93,11 @@ def run(
     """Play a game, draw it and say what happened.
 
     The examples are lure (the default), search, patrol, team and collapse. Options add to an example or a scenario
-    file, or override it. A lost game is a result like any other, and exits with status 0.
+    file, or override it. A lost game is a result like any other, and exits with status 0. On a ROS map:
+
+    \b
+        skittish run office.yaml --metres --radius 0.2 --cell-size 0.25 \\
+            --start -3,2 --goal 9.5,4 --opponent chaser:8,1:0.75
     """
     from skittish.formats.examples import DEFAULT, example_path
     from skittish.formats.traces import save_trace
@@ -111,8 +122,19 @@ def run(
     for trace, path in zip(traces, trace_paths, strict=False):
         save_trace(trace, path, overwrite=force)
     report(traces, [*trace_paths, *filter(None, [replay])], as_json)
+    if source and traces[0].outcome == "no-route":
+        _explain_no_route(source, **game)
     if source is None and len(traces) == 1 and not as_json:
         click.echo(f"\n{TRY_NEXT}")
+
+
+def _explain_no_route(source: str, map_options: MapOptions, start: Position, goal: Position, **_: Any) -> None:
+    """Say whether it is the radius or the cell size that has closed the way."""
+    if map_options.radius or map_options.cell_size:
+        try:
+            map_options.open(source).route(start, goal)
+        except NoRouteError as error:
+            click.echo(f"Note: {error}", err=True)
 
 
 def _check_outputs(replay: Path | None, trace_paths: Sequence[Path], games: int, force: bool) -> None:

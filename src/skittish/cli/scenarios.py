@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from skittish.cli.maps import POSITION, MapOptions
-from skittish.errors import SkittishError
+from skittish.errors import SkittishError, unknown_name
 
 if TYPE_CHECKING:
     from skittish.simulation.scenario import Scenario
@@ -53,10 +53,11 @@ def open_scenario(
     if not is_scenario(path := _find(source)):
         layout = map_options.open(path)
         scenario = Scenario(layout.grid, layout.start(start), layout.goal(goal), name=path.stem)
-    elif map_options == MapOptions():
+    elif map_options._replace(metres=False) == MapOptions():
         scenario, layout = read_scenario(path)
+        layout.metres |= map_options.metres
     else:
-        raise SkittishError("a scenario sets its own radius, cell_size, neighbours and units; change them in its file")
+        raise SkittishError("a scenario sets its own radius, cell_size and neighbours; change them in its file")
     added = [Opponent(kind, layout.locate(at, f"the {kind} at"), speed) for kind, at, speed in opponents]
     changes: dict[str, Any] = {
         **rules,
@@ -70,11 +71,10 @@ def open_scenario(
 
 def _find(source: str | None) -> Path:
     """A bare word names an example, unless there is a file of that name."""
-    from skittish.formats.examples import DEFAULT, example_path
+    from skittish.formats.examples import DEFAULT, EXAMPLES, example_path
 
     if source is not None and (Path(source).is_file() if source.isalpha() else source):
         return Path(source)
-    try:
-        return example_path(DEFAULT if source is None else source)
-    except SkittishError as error:
-        raise SkittishError(f"there is no file {source!r}, and it is an {error}") from None
+    if source is not None and source.lower() not in EXAMPLES:
+        raise unknown_name("file or example", source, EXAMPLES)
+    return example_path(source or DEFAULT)

@@ -55,9 +55,6 @@ def sweep(path: Path, out: Path, jobs: int | None, cluster: str | None, row: int
 
 
 def _replay(path: Path, out: Path, row: int, as_json: bool) -> None:
-    import sys
-    from contextlib import redirect_stdout
-
     from skittish.cli.games import report
     from skittish.experiments.sweeps.document import load_plan
     from skittish.experiments.sweeps.folder import check_owner
@@ -66,9 +63,8 @@ def _replay(path: Path, out: Path, row: int, as_json: bool) -> None:
     from skittish.views.replay import save_replay
     from skittish.views.style import save_figure
 
-    with redirect_stdout(sys.stderr):  # whatever a user's navigator prints
-        check_owner(out, plan := load_plan(path))
-        result = plan.run(row).play()
+    check_owner(out, plan := load_plan(path))
+    result = plan.run(row).play()
     if not isinstance(result, Learned):
         save_replay(result, page := out / f"row-{row}.html")
         report([result], [page], as_json)

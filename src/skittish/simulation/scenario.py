@@ -1,8 +1,8 @@
 """What a game is made of. Positions are cells, and everything is checked on construction."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
 from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
+
+T = TypeVar("T")
 
 
 class OpponentView(NamedTuple):
@@ -97,6 +99,11 @@ class Scenario:
     def __post_init__(self) -> None:
         if not isinstance(self.grid, Grid):
             raise SkittishError(f"a scenario needs a Grid, such as load_map returns, not {type(self.grid).__name__}")
+        self._settle(
+            opponents=_list_of(Opponent, self.opponents, "Opponent('chaser', (3, 4))"),
+            obstacles=_list_of(Obstacle, self.obstacles, "Obstacle((3, 4), [(8, 4)])"),
+            collapses=_list_of(Collapse, self.collapses, "Collapse(10, [(3, 4)])"),
+        )
         if (count := len(self.opponents) + len(self.obstacles)) > MAX_OPPONENTS:
             raise SkittishError(f"{count} opponents and obstacles are over the limit of {MAX_OPPONENTS}")
         self._settle(
@@ -138,9 +145,7 @@ class Scenario:
         return Obstacle(at, self._free_cells(mover.waypoints, f"{what}: waypoint"), speed)
 
     def _opponent(self, opponent: Opponent, what: str) -> Opponent:
-        if not isinstance(opponent, Opponent):
-            raise SkittishError(f"{what} must be an Opponent, such as Opponent('chaser', (3, 4)), not {opponent!r}")
-        if not callable(opponent.kind) and opponent.kind not in KINDS:
+        if not callable(opponent.kind) and str(opponent.kind) not in KINDS:
             raise unknown_name(f"kind of {what}:", opponent.kind, KINDS)
         mover = self._obstacle(opponent, what)
         if mover.waypoints and opponent.kind != "patroller":
@@ -151,3 +156,11 @@ class Scenario:
     def _collapse(self, collapse: Collapse, what: str) -> Collapse:
         cells = tuple(self.grid.check_cell(cell, f"{what}: cell") for cell in collapse.cells)
         return Collapse(check_count(f"the tick of {what}", collapse.tick, 1), cells)
+
+
+def _list_of(kind: type[T], given: Iterable[T], example: str) -> tuple[T, ...]:
+    if isinstance(given, Iterable):
+        given = tuple(given)
+        if all(isinstance(each, kind) for each in given):
+            return given
+    raise SkittishError(f"{kind.__name__.lower()}s must be a list such as [{example}], not {given!r}")

@@ -56,6 +56,9 @@ class Simulator:
     """
 
     def __init__(self, scenario: Scenario, seed: int = 0, *, sharing: "Simulator | None" = None) -> None:
+        if not isinstance(scenario, Scenario):
+            makers = "Scenario(grid, start, goal), load_scenario(path) or example(name)"
+            raise SkittishError(f"a game needs a Scenario, from {makers}, not {scenario!r}")
         self.scenario = scenario
         self._survey(scenario.grid, sharing)
         trip = min(int(self.atlas.to_goal[self.grid.index(start)]) for start in scenario.starts)
@@ -173,7 +176,9 @@ class Simulator:
         x, y = self.grid.check_cell(there, f"at tick {self.tick + 1}, the next cell of {who}")
         move = _MOVE_BY_SHIFT.get((x - here[0], y - here[1]))
         if move is None or not allows(self.grid.exits[self.grid.index(here)], move):
-            raise IllegalMoveError(f"at tick {self.tick + 1}, {who} cannot move from {here} to {(x, y)}")
+            diagonal = "round a corner" if self.grid.neighbours == 8 else "diagonal, on a grid of 4 neighbours"
+            why = "more than one move away" if move is None else self.grid.blockage((x, y)) or diagonal
+            raise IllegalMoveError(f"at tick {self.tick + 1}, {who} cannot move from {here} to {(x, y)}: it is {why}")
         return move
 
     def _move_scripted(self) -> bool:
