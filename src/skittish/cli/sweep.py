@@ -69,7 +69,7 @@ def _replay(path: Path, out: Path, row: int, as_json: bool) -> None:
         save_replay(result, page := out / f"row-{row}.html")
         report([result], [page], as_json)
         return
-    save_figure(plot_learning(result), picture := out / f"row-{row}.png")
+    save_figure(plot_learning(result), picture := out / f"row-{row}.png", overwrite=True)
     if as_json:
         print_json({"path": result.route and result.route.cells, "updates": result.updates, "files": [str(picture)]})
     else:
