@@ -24,6 +24,7 @@ FILE = click.Path(path_type=Path)
 @click.option(
     "--method",
     default="boredom",
+    metavar="NAME",
     help="boredom (the default), q-learning, sarsa, sarsa-rbf, sarsa-chaos, sarsa-chaos-mix, sarsa-count or "
     "value-iteration.",
 )
@@ -34,8 +35,8 @@ FILE = click.Path(path_type=Path)
 @click.option("--max-steps", type=int, help="Cut an episode short after this many.")
 @click.option("--slip", type=float, help="The chance that a move veers to one side.")
 @seed_option
-@click.option("--runs", type=click.IntRange(min=1), default=1, help="Learn this many times, with consecutive seeds.")
-@click.option("--jobs", type=click.IntRange(min=1), help="Threads for the runs; by default, one for each core.")
+@click.option("--runs", type=click.IntRange(min=1), default=1, metavar="N", help="Repeat, with consecutive seeds.")
+@click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Threads for the runs; by default, one a core.")
 @click.option("--out", type=FILE, metavar="FILE", help="Save the policy with the shortest route, as .npz.")
 @click.option("--plot", type=FILE, metavar="FILE", help="Draw its values, policy, visits and learning curve.")
 @force_option

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--limit", type=int, metavar="TICKS", help="The time allowed. By default it suits the trip.")
 @map_options
 @click.option("--navigator", metavar="NAME", default="skittish", help="Who plays the winnable games, as for `run`.")
-@click.option("--games", type=click.IntRange(min=0), default=100, show_default=True, help="How many it plays.")
+@click.option("--games", type=click.IntRange(min=0), default=100, metavar="N", help="How many; by default, 100.")
 @seed_option
 @json_option
 def solve(source: str | None, navigator: str, games: int, seed: int, as_json: bool, **game: Any) -> None:
