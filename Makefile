@@ -1,14 +1,27 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+PYTEST = -m pytest -q -n logical --maxprocesses 4
+LOWEST = build/lowest
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-bounds test-lowest lint bench
 
 demo: $(VENV)/.has-plot
 	$(BIN)/skittish run --replay build/demo.html --force
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -q -n auto
+	$(BIN)/python $(PYTEST)
+
+# Kernels do not check their indices. Here they are compiled again with checks, and a stray one raises IndexError.
+test-bounds: $(VENV)/.has-test
+	NUMBA_BOUNDSCHECK=1 $(BIN)/python $(PYTEST)
+
+# The tests on the oldest release of each dependency that pyproject.toml allows. Use the oldest Python that it allows.
+test-lowest: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet "uv>=0.8"
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable ".[test]"
+	$(LOWEST)/bin/python $(PYTEST)
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .
