@@ -41,6 +41,13 @@ def test_panels_show_the_results_own_numbers(result):
     assert curve.lines[0].get_ydata().tolist() == result.curve.steps.tolist()
 
 
+def test_value_iteration_shows_its_values_though_it_visits_nothing(result):
+    exact = sk.learn(result.grid, result.start, result.goal, "value-iteration", gamma=0.5)
+    values, _ = sk.plot_learning(exact).axes
+    assert values.images[1].get_array()[0].tolist() == [0.125, 0.25, 0.5]
+    sk.plot_learning(exact, "visits", "curve").savefig(io.BytesIO())
+
+
 def test_a_thin_wall_survives_on_a_large_map():
     walls = np.zeros((1500, 1500))
     walls[:, 700] = 1

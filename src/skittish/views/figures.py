@@ -56,10 +56,13 @@ def draw_route(axes: "Axes", cells: ArrayLike, goal: ArrayLike | None = None, co
 
 
 def plot_learning(result: Learned, *panels: str) -> "Figure":
-    """A figure of a result of `learn`: its `"values"`, `"policy"`, `"visits"` and `"curve"`, or those named."""
+    """A figure of a result of `learn`: its `"values"`, `"policy"`, `"visits"` and `"curve"`, or those named.
+
+    A result that took no steps, as one of value iteration, has no visits or curve to show.
+    """
     if not isinstance(result, Learned):
         raise SkittishError(f"plot_learning takes one result of learn, not a {type(result).__name__}")
-    panels = panels or tuple(PANELS)
+    panels = panels or (tuple(PANELS) if result.updates else ("values", "policy"))
     for name in panels:
         if name not in PANELS:
             raise unknown_name("panel", name, PANELS)
@@ -72,7 +75,8 @@ def plot_learning(result: Learned, *panels: str) -> "Figure":
 
 
 def _values(axes: "Axes", result: Learned) -> None:
-    draw_map(axes, result.grid, np.where(result.visits > 0, result.values, np.nan), "value of the best move")
+    values = np.where(result.visits > 0, result.values, np.nan) if result.updates else result.values
+    draw_map(axes, result.grid, values, "value of the best move")
     axes.set_title("Values")
 
 
@@ -94,15 +98,8 @@ def _policy(axes: "Axes", result: Learned) -> None:
 
 
 def _visits(axes: "Axes", result: Learned) -> None:
-    draw_map(
-        axes,
-        result.grid,
-        result.visits,
-        "steps taken from the cell",
-        norm="log",
-        vmin=1,
-        vmax=max(result.visits.max(), 10),
-    )
+    most = max(result.visits.max(), 10)
+    draw_map(axes, result.grid, result.visits, "steps taken from the cell", norm="log", vmin=1, vmax=most)
     axes.set_title("Visits")
 
 
@@ -118,7 +115,7 @@ def _curve(axes: "Axes", result: Learned) -> None:
     axes.fill_between(firsts + 1, np.minimum.reduceat(steps, firsts), np.maximum.reduceat(steps, firsts), alpha=0.2)
     if (failed := ~np.logical_or.reduceat(arrived, firsts)).any():
         axes.plot(firsts[failed] + 1, mean[failed], "x", markersize=4, label="did not arrive")
-    axes.set(title="Learning curve", xlabel="episode", ylabel="steps", yscale="log")
+    axes.set(title="Learning curve", xlabel="episode", ylabel="steps", yscale="log" if len(steps) else "linear")
     axes.yaxis.set(major_formatter="{x:,.0f}", minor_formatter=LogFormatter())
     axes.legend(frameon=False)
 
