@@ -1,16 +1,27 @@
 """The kernel cache, in real processes that run a copy of the package with two small modules added."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from pathlib import Path
 
 import pytest
+from numba.core.dispatcher import Dispatcher
 
 import skittish
 
 CALLEE = "from skittish._jit import inlined\n@inlined\ndef factor():\n    return {}\n"
+PAST_THE_END = """
+import numpy as np
+from skittish._jit import inlined
+TABLE = np.arange(8)
+@inlined
+def factor():
+    return TABLE[:2][3]
+"""
 CALLER = """
 from skittish._jit import kernel
 from skittish.callee import factor
@@ -81,6 +92,23 @@ def test_two_processes_may_save_different_signatures_at_once(install):
     assert [process.stdout.readline() for process in processes] == ["\n", "\n"]
     assert [process.communicate("\n")[0].strip() for process in processes] == ["10 compiled", "0.5 compiled"]
     assert install.run([5, 0.25]) == "10 0.5 loaded"
+
+
+def test_every_kernel_of_the_package_has_a_cache():
+    """One goes without, silently, if its module imports something whose source cannot be found."""
+    root = Path(skittish.__file__).parent
+    sources = [path for path in root.rglob("*.py") if re.search(r"@kernel|= kernel\(", path.read_text("utf-8"))]
+    modules = [import_module(".".join(path.relative_to(root.parent).with_suffix("").parts)) for path in sources]
+    kernels = [each for module in modules for each in vars(module).values() if isinstance(each, Dispatcher)]
+    assert len(kernels) >= len(sources) > 0
+    assert [each for each in kernels if each.stats.cache_path is None] == []
+
+
+def test_bounds_checks_reach_what_a_kernel_inlines_and_never_load_unchecked_code(install):
+    (install.package / "callee.py").write_text(PAST_THE_END)
+    assert install.run([5]) == "15 compiled"
+    install.env["NUMBA_BOUNDSCHECK"] = "1"
+    assert install.run([5], "import sys\nsys.excepthook = lambda kind, *_: print(kind.__name__)") == "IndexError"
 
 
 def test_a_cut_off_entry_and_a_full_disk_cost_only_the_cache(install):

@@ -18,14 +18,15 @@ from typing import Any, NamedTuple, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba import extending, types
 from numba.core import config, event, serialize
 from numba.core.caching import FunctionCache
-from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _ENTRY_OPTIONS: dict[str, Any] = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
+_INLINE_OPTIONS: Any = _OPTIONS | {"forceinline": True}
 _IMPORT = re.compile(rb"^from (skittish[\w.]*) import", re.MULTILINE)
 _SOURCE_ROOT = Path(__file__).parent.parent
 
@@ -43,12 +44,37 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """Compile a small function into each kernel that calls it. From Python it stays a plain function."""
-    return register_jitable(forceinline=True, **_OPTIONS)(function)
+    return extending.register_jitable(**_INLINE_OPTIONS)(function)
 
 
 def subroutine(function: F) -> F:
     """Like `inlined`, but called rather than copied: for long functions, which compile sooner that way."""
-    return register_jitable(**_OPTIONS)(function)
+    return extending.register_jitable(**_OPTIONS)(function)
+
+
+def dispatched(function: F) -> F:
+    """While compiling, replace `function(thing, ...)` by the method of that name of the NamedTuple `thing`.
+
+    One kernel can then serve several classes and still load from the cache, as it could not if given a function.
+    """
+
+    @extending.overload(function, strict=False, jit_options=_INLINE_OPTIONS)
+    @functools.wraps(function)
+    def pick(thing: Any, *_: Any) -> Any:
+        return getattr(thing.instance_class, function.__name__)
+
+    return function
+
+
+def intrinsic(define: Callable[..., Any]) -> Callable[..., Any]:
+    """A function written as LLVM instructions, for kernels only. They call it without the first argument."""
+    return cast(Callable[..., Any], extending.intrinsic(define))
+
+
+@intrinsic
+def count_bits(_: Any, word: Any) -> Any:
+    """`count_bits(word)`: the ones in a uint64, in one instruction."""
+    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
 
 
 @contextmanager

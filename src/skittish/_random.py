@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined
+from skittish._jit import inlined, signed
 from skittish.errors import check_count
 
 Stream = NDArray[np.uint64]  # [1], the generator's state
@@ -47,7 +47,7 @@ def fraction(bits: np.uint64) -> float:
 @inlined
 def pick(bits: np.uint64, count: int) -> int:
     """0 to `count - 1`, from the low half of `bits`: all but independent of their `fraction`."""
-    return int(np.int64(bits & np.uint64(0xFFFFFFFF)) * count >> 32)
+    return signed(bits & np.uint64(0xFFFFFFFF)) * count >> 32
 
 
 @inlined

@@ -32,7 +32,7 @@ def grid_message(cells, resolution=0.1, origin=None):
 
 
 def test_a_grid_starts_at_the_bottom_and_keeps_its_frame():
-    grid = messages.read_grid(grid_message([[100, 0, 25], [-1, 26, 1]], 0.5, pose(1, 2, math.pi / 2)))
+    grid = messages.read_grid(grid_message([[100, 0, 25], [-1, 26, 1]], 0.5, pose(1, 2, math.pi / 2)), 25)
     assert grid.occupancy.tolist() == [[-1, 26, 0], [100, 0, 0]]
     assert grid.to_world((0, 1)) == pytest.approx((0.75, 2.25))
 
@@ -41,7 +41,7 @@ def test_a_grid_of_the_wrong_length_is_refused():
     message = grid_message([[0, 0]])
     message.data.append(0)
     with pytest.raises(sk.SkittishError, match="2x1, but holds 3"):
-        messages.read_grid(message)
+        messages.read_grid(message, 25)
 
 
 @pytest.mark.parametrize("scale", [1, -1, 3])

@@ -9,7 +9,7 @@ from skittish._random import Purpose, seed_sequence
 from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
 from skittish.errors import NoRouteError, SkittishError, check_count, check_number, unknown_name
 from skittish.simulation.scenario import Opponent, OpponentView, Scenario
-from skittish.world.fields import FAR, tick_field
+from skittish.world.fields import FAR, NOWHERE, largest_region, tick_field
 from skittish.world.generators import generate_map
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
@@ -74,16 +74,10 @@ def deal(
 
 
 def _long_trip(grid: Grid, rng: np.random.Generator) -> tuple[Cell, Cell]:
-    """A start and a goal in the map's largest region, since real maps have sealed pockets."""
-    left, best = grid.exits > 0, (0, 0, np.empty(0, np.int32))
-    while np.count_nonzero(left) > best[0]:
-        cell = int(rng.choice(np.flatnonzero(left)))
-        ticks = tick_field(grid.exits, grid.width, cell)
-        best = max(best, (int(np.count_nonzero(ticks < FAR)), cell, ticks), key=lambda region: region[0])
-        left &= ticks == FAR
-    if not best[0]:
+    """A start and a goal, far apart in the map's largest region."""
+    goal, ticks = largest_region(grid.exits, grid.width, rng)
+    if goal == NOWHERE:
         raise SkittishError("cannot deal a game on this map: no two of its free cells are joined")
-    _, goal, ticks = best
     start = rng.choice(np.flatnonzero((ticks < FAR) & (ticks >= _LONG_TRIP * ticks[ticks < FAR].max())))
     return grid.cell_at(start), grid.cell_at(goal)
 

@@ -4,15 +4,12 @@ A *spot* is a cell of the window, `y * SIDE + x`, and the robot is always at the
 row, with a bit for each column. Plans and their sight lines stay off the outermost ring, so nothing checks bounds.
 """
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, subroutine
+from skittish._jit import count_bits, inlined, signed, subroutine
 from skittish.world.sight import along_line, in_range
 
 Board = NDArray[np.uint64]
@@ -51,16 +48,9 @@ def new_window(sight: int) -> Window:
     return Window(reach, disc, shadows, np.zeros(spots, np.uint8), np.zeros(spots), walls, wanted, interest, views)
 
 
-def _population_count(_: Any, word: Any) -> Any:
-    return types.int64(types.uint64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
-
-
-_count_bits = cast(Callable[[np.uint64], int], intrinsic(_population_count))  # one instruction, for kernels only
-
-
 @inlined
 def lowest_bit(word: np.uint64) -> int:
-    return _count_bits(~word & (word - np.uint64(1)))
+    return signed(count_bits(~word & (word - np.uint64(1))))
 
 
 @inlined
@@ -101,7 +91,7 @@ def gain(window: Window, spot: int, unseen: Board) -> int:
     for row in range(len(view)):
         fresh = view[row] & unseen[np.uintp(top + row)]
         for plane in range(PLANES):
-            total += _count_bits(fresh & window.interest[plane, np.uintp(top + row)]) << plane
+            total += count_bits(fresh & window.interest[plane, np.uintp(top + row)]) << plane
     return total
 
 

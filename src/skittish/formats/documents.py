@@ -15,7 +15,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from skittish.errors import SkittishError, unknown_name
-from skittish.formats.files import PathLike, as_path, check_input, naming
+from skittish.formats.files import check_input, naming
 
 MAX_YAML_BYTES = 2**20
 MAX_YAML_VALUES = 500_000  # with aliases expanded
@@ -160,12 +160,6 @@ class Source:
                 line, node = entry[0].start_mark.line, entry[1]
                 found.append(key)
         return line + 1, found
-
-
-def load_document(path: PathLike, model: type[Model]) -> Model:
-    """Read a YAML file into a `Document`. Nothing in the file can run code."""
-    with naming(path := as_path(path)):
-        return Source(path).validate(model)
 
 
 def _check_expansion(root: Node | None) -> None:

@@ -24,8 +24,6 @@ def save_policy(result: Learned, path: PathLike, *, overwrite: bool = False) -> 
 
 def load_policy(path: PathLike, grid: Grid | None = None) -> Learned:
     """Read a file of `save_policy`. Given the `grid` that it is to be used on, refuse one learned on any other."""
-    if not isinstance(grid, Grid | None):
-        raise SkittishError(f"load_policy takes a path, and then a Grid, not {type(grid).__name__}")
     with open_archive(path, KIND, VERSION) as (header, arrays):
         grid = unpack_grid(arrays, grid)
         q, visits = np.ascontiguousarray(arrays["q"], np.float64), arrays["visits"].astype(np.int64)

@@ -5,7 +5,7 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, FiniteFloat, field_validator, model_validator
 
 from skittish.errors import SkittishError
 from skittish.formats.documents import Document, Source, tidy
@@ -13,16 +13,15 @@ from skittish.formats.files import beside, check_output, find_beside, naming, wa
 from skittish.formats.images import Mode, Shading, read_image, to_image
 from skittish.world.grid import Grid
 
-Finite = Annotated[float, Field(allow_inf_nan=False)]
-Share = Annotated[Finite, Field(ge=0, le=1)]
+Share = Annotated[FiniteFloat, Field(ge=0, le=1)]
 
 
 class _Metadata(Document):
     model_config = ConfigDict(extra="ignore")  # robots' own tools add keys
 
     image: str
-    resolution: Annotated[Finite, Field(gt=0)]
-    origin: tuple[Finite, Finite, float]
+    resolution: Annotated[FiniteFloat, Field(gt=0)]
+    origin: tuple[FiniteFloat, FiniteFloat, float]
     negate: bool
     occupied_thresh: Share
     free_thresh: Share

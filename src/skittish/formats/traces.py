@@ -16,6 +16,7 @@ from skittish.simulation.scenario import Collapse
 from skittish.simulation.simulator import Outcome
 from skittish.simulation.trace import GONE, Trace
 from skittish.world.grid import Grid
+from skittish.world.routes import shared_tail
 
 VERSION = 1
 
@@ -147,8 +148,8 @@ def _pack_routes(routes: Sequence[Cells]) -> Arrays:
     fresh = [np.empty((0, 2), np.int32)]
     spans, end = [], 0
     for given in routes:
-        route, last = np.asarray(given, np.int32).reshape(-1, 2), fresh[-1]
-        if len(route) > len(last) or not np.array_equal(route, last[len(last) - len(route) :]):
+        route = np.ascontiguousarray(given, np.int32).reshape(-1, 2)
+        if shared_tail(route, fresh[-1]) < len(route):
             fresh.append(route)
             end += len(route)
         spans.append((len(route), end))

@@ -5,8 +5,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined
-from skittish.learning.dispatch import dispatched
+from skittish._jit import dispatched, inlined, signed
 from skittish.learning.model import Model
 
 
@@ -43,7 +42,7 @@ def take(agenda: Agenda) -> int:
     state = agenda.ring[np.uintp(agenda.ends[0] & len(agenda.ring) - 1)]
     agenda.ends[0] += 1
     agenda.listed[state] = False
-    return int(np.int64(state))
+    return signed(state)
 
 
 @inlined

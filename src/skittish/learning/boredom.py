@@ -15,7 +15,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, subroutine
+from skittish._jit import inlined, signed, subroutine
 from skittish.errors import SkittishError
 from skittish.learning.agenda import Agenda, propagate, put, put_sources, take, waiting
 from skittish.learning.model import Model, expect, record
@@ -86,7 +86,7 @@ class Boredom(NamedTuple):
 
 @inlined
 def _remember(learner: Boredom, state: int, action: int, reward: float, reached: int, ended: bool) -> None:
-    model, aim = learner.model, int(np.int64(learner.aims[state, action]))
+    model, aim = learner.model, signed(learner.aims[state, action])
     record(model, state, action, reward, reached, ended, 1.0)
     learner.boredom[state, action] = 1 - (1 - learner.boredom[state, action]) * learner.fade
     put(learner.agenda, state)
@@ -106,7 +106,7 @@ def _decide(learner: Boredom, state: int) -> int:
     model, agenda = learner.model, learner.agenda
     if not model.pairs[state, 0]["first"]:
         for action in range(len(learner.order)):
-            aim = int(np.int64(learner.aims[state, action]))
+            aim = signed(learner.aims[state, action])
             if aim < len(model.pairs):  # an outcome of no weight, along which hope propagates
                 record(model, state, action, 0.0, aim, False, 0.0)
     put(agenda, state)

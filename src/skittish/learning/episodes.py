@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import kernel
+from skittish._jit import dispatched, kernel
 from skittish._random import GOLDEN, Stream, scramble
 from skittish.errors import check_number
 from skittish.learning.boredom import Boredom, Intrinsic
-from skittish.learning.dispatch import dispatched
 from skittish.learning.network import Network
 from skittish.learning.result import Curve
 from skittish.learning.table import Table

@@ -5,17 +5,16 @@ learner's whole trajectory, so the order is spelt out here. These work only in k
 float64, at flat offsets.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba import extending, types
+from numba import types
+
+from skittish._jit import intrinsic
 
 LANES = 32
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-
-intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = extending.intrinsic  # callers omit the first argument
 
 
 @intrinsic

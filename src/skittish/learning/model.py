@@ -36,12 +36,8 @@ def record(model: Model, state: int, action: int, reward: float, reached: int, e
     if not at:
         model.used[0] = at = model.used[0] + 1
         new = model.outcomes[at]
-        new["source"], new["target"], new["sibling"], new["cousin"] = (
-            state,
-            target,
-            pair["first"],
-            model.inbound[target],
-        )
+        new["source"], new["target"] = state, target
+        new["sibling"], new["cousin"] = pair["first"], model.inbound[target]
         pair["first"] = model.inbound[target] = at
     model.outcomes[at]["weight"] += weight
     pair["weight"] += weight

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined
+from skittish._jit import inlined, signed
 from skittish._random import fraction, pick, scramble
 from skittish.learning.settings import Settings
 
@@ -68,7 +68,7 @@ def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
     row, actions = np.uintp(state), table.q.shape[1]
     if table.ties[row] == actions:
         return pick(bits, actions)
-    greedy = int(np.int64(table.greedy[row]))
+    greedy = signed(table.greedy[row])
     _draw_leader(table, row, bits << np.uint64(16))
     return greedy + ((pick(bits, actions) - greedy) & -int(fraction(bits) < epsilon))  # no branch could be predicted
 

@@ -1,7 +1,6 @@
 """Learning to get from a start to a goal on a map."""
 
 import dataclasses
-import os
 import threading
 import warnings
 from collections import deque
@@ -9,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any
 
+import loky
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -110,7 +110,7 @@ def learn_each(
     """
     lesson = _Lesson(grid, start, goal, method, **settings)
     listed = seeds if isinstance(seeds, Iterable) else range(check_count("seeds", seeds, 1))
-    threads = (os.cpu_count() or 1) if jobs is None else check_count("jobs", jobs, 1)
+    threads = loky.cpu_count() if jobs is None else check_count("jobs", jobs, 1)
     return _on_threads(lesson, [check_count("seed", seed) for seed in listed], threads, progress)
 
 

@@ -22,6 +22,7 @@ from skittish.views import style
 from skittish.views.raster import terrain
 from skittish.views.scene import known_box, outlooks
 from skittish.views.story import headline, setting, voice
+from skittish.world.routes import shared_tail
 
 SCRIPTS = ("game.js", "board.js", "panel.js", "timeline.js", "player.js")
 TERRAIN_SIDE = 2048  # pixels; phones refuse much larger canvases
@@ -99,10 +100,7 @@ def _routes(decisions: Iterable[Decision]) -> dict[str, Any]:
     last, heads, kept = NO_ROUTE, [], []
     for decision in decisions:
         route = np.ascontiguousarray(decision.route, np.int32).reshape(-1, 2)
-        overlap = min(len(route), len(last))
-        ours, theirs = (cells[len(cells) - overlap :].view(np.int64) for cells in (route, last))
-        changes = np.flatnonzero(ours != theirs)
-        kept.append(overlap - 1 - int(changes[-1]) if len(changes) else overlap)
+        kept.append(shared_tail(route, last))
         heads.append(route[: len(route) - kept[-1]])
         last = route
     return {"counts": [len(head) for head in heads], "cells": _steps(np.concatenate([NO_ROUTE, *heads])), "kept": kept}

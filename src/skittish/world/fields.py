@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed, subroutine
 from skittish.world.grid import Grid
-from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, follow, shift
+from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, coordinates, follow, shift
 
 Ticks = NDArray[np.integer[Any]]  # [cells]
 FAR = 2**30  # the ticks to a cell that cannot be reached
@@ -39,6 +39,21 @@ def tick_field(exits: Exits, width: int, *sources: int) -> NDArray[np.int32]:
     ticks[distinct], queue[: len(distinct)] = 0, distinct
     _flood_all(exits, width, ticks, queue, len(distinct))
     return ticks
+
+
+def largest_region(exits: Exits, width: int, rng: np.random.Generator) -> tuple[int, NDArray[np.int32]]:
+    """A random cell of the largest region whose cells are joined, and the tick field from it.
+
+    Real maps have many sealed pockets, which random probes mostly miss. If no two cells are joined, it is NOWHERE.
+    """
+    left, size, best = exits > 0, 0, (NOWHERE, np.full(len(exits), FAR, np.int32))
+    while np.count_nonzero(left) > size:
+        cell = int(rng.choice(np.flatnonzero(left)))
+        ticks = tick_field(exits, width, cell)
+        if (reached := int(np.count_nonzero(ticks < FAR))) > size:
+            size, best = reached, (cell, ticks)
+        left &= ticks == FAR
+    return best
 
 
 @kernel
@@ -108,8 +123,8 @@ def _spread(
 @inlined
 def open_length(cell: int, other: int, width: int) -> float:
     """The length of the shortest route between two cells if nothing were in the way."""
-    down = signed(np.uint32(cell) // np.uint32(width)) - signed(np.uint32(other) // np.uint32(width))
-    dx, dy = abs(cell - other - down * width), abs(down)
+    (x, y), (other_x, other_y) = coordinates(cell, width), coordinates(other, width)
+    dx, dy = abs(x - other_x), abs(y - other_y)
     return float(max(dx, dy) + (DIAGONAL - 1) * min(dx, dy))
 
 

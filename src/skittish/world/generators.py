@@ -9,7 +9,7 @@ from skittish._jit import inlined, kernel
 from skittish._random import Purpose, seed_sequence
 from skittish.errors import check_count, unknown_name
 from skittish.world.chart import Indices
-from skittish.world.fields import FAR, tick_field
+from skittish.world.fields import FAR, largest_region
 from skittish.world.grid import Grid
 from skittish.world.moves import find_exits
 from skittish.world.occupancy import check_size
@@ -24,9 +24,10 @@ def generate_map(kind: str, width: int, height: int | None = None, *, seed: int 
     width = check_count("width", width, 5)
     height = width if height is None else check_count("height", height, 5)
     check_size(width, height)
-    walls = np.zeros((height, width), np.bool_)
-    GENERATORS[kind](walls, np.random.default_rng(seed_sequence(seed, Purpose.MAP)))
-    return Grid(~_largest_region(~walls))
+    walls, rng = np.zeros((height, width), np.bool_), np.random.default_rng(seed_sequence(seed, Purpose.MAP))
+    GENERATORS[kind](walls, rng)
+    _, ticks = largest_region(find_exits(~walls, 4).ravel(), width, rng)
+    return Grid(ticks.reshape(height, width) == FAR)
 
 
 def _scatter(walls: Walls, rng: np.random.Generator) -> None:
@@ -110,16 +111,6 @@ def _find(leader: Indices, room: int) -> int:
     while leader[room] != room:
         leader[room] = room = leader[leader[room]]
     return room
-
-
-def _largest_region(free: Walls) -> Walls:
-    exits, left = find_exits(free, 4).ravel(), free.ravel().copy()
-    largest = np.zeros_like(left)
-    while np.count_nonzero(left) > np.count_nonzero(largest):
-        region = tick_field(exits, free.shape[1], int(left.argmax())) < FAR
-        largest = max(largest, region, key=np.count_nonzero)
-        left &= ~region
-    return largest.reshape(free.shape)
 
 
 GENERATORS: dict[str, Callable[[Walls, np.random.Generator], None]] = {

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel
+from skittish._jit import inlined, kernel, signed
 
 Cell = tuple[int, int]
 Exits = NDArray[np.uint8]  # [cells]
@@ -22,6 +22,13 @@ MOVES = tuple(zip(DX, DY, strict=True))
 DIAGONAL = math.sqrt(2)
 
 _DX, _DY = np.array(DX), np.array(DY)  # kernels index constant arrays without the branches that a tuple costs
+
+
+@inlined
+def coordinates(cell: int, width: int) -> Cell:
+    """The x and y of a flat index."""
+    y = signed(np.uint32(cell) // np.uint32(width))  # far cheaper than a signed division
+    return cell - y * width, y
 
 
 @inlined

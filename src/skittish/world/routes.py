@@ -64,6 +64,14 @@ def _guesses(grid: Grid, start: Cell, goal: Cell) -> Iterator[float]:
     yield math.inf
 
 
+def shared_tail(route: NDArray[np.int32], other: NDArray[np.int32]) -> int:
+    """How many cells two contiguous (n, 2) arrays of cells have in common at their ends."""
+    overlap = min(len(route), len(other))
+    ours, theirs = (cells[len(cells) - overlap :].view(np.int64) for cells in (route, other))
+    changes = np.flatnonzero(ours != theirs)
+    return overlap - 1 - int(changes[-1]) if len(changes) else overlap
+
+
 def quickest_path(exits: Exits, width: int, ticks: Ticks, start: int, goal: int) -> Path:
     """The way down a tick field of `goal`, both ends included. It stops short where the field is out of date."""
     path = np.empty(1 if ticks[start] == FAR else ticks[start] + 1, np.int32)

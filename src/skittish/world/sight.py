@@ -58,9 +58,7 @@ def clear_line(occupancy: Occupancy, x: int, y: int, to_x: int, to_y: int) -> bo
     return step >= steps
 
 
-@kernel
-def _sees(occupancy: Occupancy, x: int, y: int, to_x: int, to_y: int) -> bool:
-    return clear_line(occupancy, x, y, to_x, to_y)
+_sees = kernel(clear_line)
 
 
 @kernel

@@ -13,7 +13,7 @@ from skittish.formats.maps import read_map
 from skittish.formats.scenarios import load_scenario
 from skittish.simulation.scenario import Opponent, Scenario
 from skittish.simulation.simulator import Simulator, paces
-from skittish.world.fields import FAR, tick_field
+from skittish.world.fields import FAR, largest_region, tick_field
 from skittish.world.generators import generate_map
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
@@ -114,11 +114,12 @@ def _draw(
 
 
 def _main_region(grid: Grid, marked: Cell | None, rng: np.random.Generator) -> NDArray[np.intp]:
-    """The cells joined to a marked one; or else the largest region that a few probes find, as real maps have specks."""
-    open_cells = np.flatnonzero(grid.exits)
-    probes = [grid.index(marked)] if marked else rng.choice(open_cells, min(len(open_cells), 6), replace=False).tolist()
-    regions = (np.flatnonzero(tick_field(grid.exits, grid.width, probe) < FAR) for probe in probes)
-    region = max(regions, key=len, default=open_cells)
+    """The cells joined to a marked one; or else the largest region."""
+    if marked:
+        ticks = tick_field(grid.exits, grid.width, grid.index(marked))
+    else:
+        _, ticks = largest_region(grid.exits, grid.width, rng)
+    region = np.flatnonzero(ticks < FAR)
     if len(region) < 2:
         raise NoRouteError("the map leaves the robot no room to move")
     return region

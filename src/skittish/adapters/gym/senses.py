@@ -13,6 +13,7 @@ from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Simulator
 from skittish.world.fields import NOWHERE
 from skittish.world.grid import Grid
+from skittish.world.moves import coordinates
 from skittish.world.sight import clear_line, in_range
 
 Observation = dict[str, NDArray[Any]]
@@ -138,15 +139,8 @@ def observe(
     for i in range(len(robots)):
         _show(robots[i], Mark.ROBOT.value, True, width, viewers, views, places[FIRST_ROBOT + i])
     for i in range(len(hazards)):
-        _show(
-            hazards[i]["cell"], Mark.HAZARD.value, sight == UNLIMITED, width, viewers, views, places[first_hazard + i]
-        )
-
-
-@inlined
-def _split(cell: int, width: int) -> tuple[int, int]:
-    y = np.int64(np.uint32(cell) // np.uint32(width))  # far cheaper than a signed division
-    return cell - y * width, y  # type: ignore[return-value]
+        cell = hazards[i]["cell"]
+        _show(cell, Mark.HAZARD.value, sight == UNLIMITED, width, viewers, views, places[first_hazard + i])
 
 
 @subroutine
@@ -175,9 +169,9 @@ def _show(
     place[0] = place[1] = ABSENT
     if cell == NOWHERE:
         return
-    (x, y), side = _split(cell, width), np.uintp(views.shape[1])
+    (x, y), side = coordinates(cell, width), np.uintp(views.shape[1])
     for i in range(len(viewers)):
-        viewer_x, viewer_y = _split(viewers[i], width)
+        viewer_x, viewer_y = coordinates(viewers[i], width)
         row, column = np.uintp(y - viewer_y + (views.shape[1] >> 1)), np.uintp(x - viewer_x + (views.shape[1] >> 1))
         if max(row, column) < side and views[i, row, column] != Mark.UNSEEN.value:
             known = True
@@ -187,17 +181,4 @@ def _show(
         place[0], place[1] = x, y
 
 
-@kernel
-def _observe(
-    terrain: Terrain,
-    sight: int,
-    hidden: bool,
-    tick: int,
-    goal: int,
-    robots: NDArray[np.int64],
-    hazards: Opponents,
-    viewers: NDArray[np.int64],
-    views: NDArray[np.int8],
-    places: NDArray[np.int32],
-) -> None:
-    observe(terrain, sight, hidden, tick, goal, robots, hazards, viewers, views, places)
+_observe = kernel(observe)

@@ -35,7 +35,7 @@ def read_points(array: Any) -> list[tuple[float, float]]:
     return [(pose.position.x, pose.position.y) for pose in array.poses]
 
 
-def read_grid(message: Any, free_threshold: int = 25) -> Grid:
+def read_grid(message: Any, free_threshold: int) -> Grid:
     """A `nav_msgs/OccupancyGrid`. Cells from 0 to `free_threshold` per cent occupied are free."""
     info, cells = message.info, np.array(message.data, np.int16)
     if cells.size != info.width * info.height:

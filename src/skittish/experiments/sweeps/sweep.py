@@ -10,8 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import loky
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from skittish.errors import SkittishError, check_count
 from skittish.experiments.sweeps import plots
@@ -24,6 +22,7 @@ from skittish.experiments.sweeps.workers import MAX_JOBS, Packed, cluster_worker
 from skittish.formats.files import PathLike, as_path
 from skittish.learning.result import Learned
 from skittish.simulation.trace import Trace
+from skittish.views.progress import progress_bar
 from skittish.views.style import save_figure
 
 
@@ -90,17 +89,15 @@ def sweep(
 
 
 def _finish(journal: Journal, total: int, packed: Callable[[int], Packed], jobs: int, cluster: str | None) -> None:
-    left, console = total - len(journal), Console(stderr=True)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    watched = console.is_terminal or console.is_jupyter
+    left = total - (done := len(journal))
     with (
         local_workers(min(jobs, left)) if cluster is None else cluster_workers(cluster) as workers,
-        Progress(*columns, console=console, transient=True, disable=not watched, redirect_stderr=False) as bar,
+        progress_bar("Runs") as progress,
     ):
-        task = bar.add_task("Runs", total=total, completed=total - left)
+        progress(done, total)
         for records in play(map(packed, journal.missing(total)), left, workers):
             journal.add(records)
-            bar.advance(task, len(records))
+            progress(done := done + len(records), total)
 
 
 def _draw(folder: Path, plan: Plan, totals: list[Score], by_scenario: list[Score]) -> list[Path]:
