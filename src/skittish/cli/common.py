@@ -5,9 +5,12 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 
 import click
+
+PATH = click.Path(path_type=Path)
 
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="One seed gives one result."

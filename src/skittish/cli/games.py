@@ -11,8 +11,6 @@ from skittish.cli.common import print_json
 if TYPE_CHECKING:
     from skittish.simulation.trace import Trace
 
-FILE = click.Path(path_type=Path)
-
 
 def report(traces: Sequence["Trace"], written: Sequence[Path], as_json: bool) -> None:
     """In JSON, the first game's keys stand at the top, and any others' under `others`."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skittish.cli.common import json_option, print_json
+from skittish.cli.common import PATH, json_option, print_json
 from skittish.cli.maps import MapOptions, map_options
 
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ STATES = ("free", "occupied", "unknown", "partial")
 
 
 @click.command()
-@click.argument("path", metavar="MAP", type=click.Path(path_type=Path))
+@click.argument("path", metavar="MAP", type=PATH)
 @map_options
 @json_option
 def info(path: Path, map_options: MapOptions, as_json: bool) -> None:

@@ -5,19 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skittish.cli.common import announce_compiling, json_option, print_json, seed_option
-from skittish.cli.maps import MapOptions, force_option, goal_option, map_options, start_option
+from skittish.cli.common import PATH, announce_compiling, json_option, print_json, seed_option
+from skittish.cli.maps import MapOptions, Position, force_option, goal_option, map_options, start_option
 from skittish.errors import SkittishError, require_extra
 
 if TYPE_CHECKING:
     from skittish.learning.result import Learned
 
-Position = tuple[float, float] | None
-FILE = click.Path(path_type=Path)
-
 
 @click.command()
-@click.argument("path", metavar="MAP", type=FILE)
+@click.argument("path", metavar="MAP", type=PATH)
 @start_option
 @goal_option
 @map_options
@@ -37,14 +34,14 @@ FILE = click.Path(path_type=Path)
 @seed_option
 @click.option("--runs", type=click.IntRange(min=1), default=1, metavar="N", help="Repeat, with consecutive seeds.")
 @click.option("--jobs", type=click.IntRange(min=1), metavar="N", help="Threads for the runs; by default, one a core.")
-@click.option("--out", type=FILE, metavar="FILE", help="Save the policy with the shortest route, as .npz.")
-@click.option("--plot", type=FILE, metavar="FILE", help="Draw its values, policy, visits and learning curve.")
+@click.option("--out", type=PATH, metavar="FILE", help="Save the policy with the shortest route, as .npz.")
+@click.option("--plot", type=PATH, metavar="FILE", help="Draw its values, policy, visits and learning curve.")
 @force_option
 @json_option
 def learn(
     path: Path,
-    start: Position,
-    goal: Position,
+    start: Position | None,
+    goal: Position | None,
     map_options: MapOptions,
     seed: int,
     runs: int,
@@ -55,11 +52,9 @@ def learn(
     **settings: Any,
 ) -> None:
     """Learn a route by trial and error. Settings that are left out are picked to suit the map."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from skittish.formats.policies import save_policy
     from skittish.learning.training import learn_each
+    from skittish.views.progress import progress_bar
 
     announce_compiling()
     _check_outputs(path, out, plot, force)
@@ -68,11 +63,9 @@ def learn(
     if last is None:
         raise SkittishError("no goal is given, and the map marks none")
 
-    console, reports, best = Console(stderr=True), [], None
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        row = bar.add_task("Learning", total=None)
-        settings["progress"] = lambda done, total: bar.update(row, completed=done, total=total)
-        for result in learn_each(layout.grid, first, last, seeds=range(seed, seed + runs), **settings):
+    seeds, reports, best = range(seed, seed + runs), [], None
+    with progress_bar("Learning") as progress:
+        for result in learn_each(layout.grid, first, last, seeds=seeds, progress=progress, **settings):
             reports.append(_report(result))
             best = min(best or result, result, key=lambda each: each.route.length if each.route else float("inf"))
     assert best is not None

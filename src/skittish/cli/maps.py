@@ -14,13 +14,15 @@ from skittish.errors import SkittishWarning
 if TYPE_CHECKING:
     from skittish.formats.layout import Layout
 
+Position = tuple[float, float]
+
 
 class PositionType(click.ParamType):  # type: ignore[type-arg]  # generic only in recent versions of click
     """`X,Y` as two floats. `Layout` turns them into a cell."""
 
     name = "X,Y"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> tuple[float, float]:
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Position:
         try:
             x, y = map(float, value.strip("()[] ").split(",") if isinstance(value, str) else value)
         except ValueError:

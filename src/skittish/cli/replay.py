@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
-from skittish.cli.common import announce_compiling, json_option
-from skittish.cli.games import FILE, report
+from skittish.cli.common import PATH, announce_compiling, json_option
+from skittish.cli.games import report
 from skittish.cli.maps import force_option
 
 
 @click.command()
-@click.argument("paths", metavar="TRACE...", type=FILE, nargs=-1, required=True)
+@click.argument("paths", metavar="TRACE...", type=PATH, nargs=-1, required=True)
 @click.option(
-    "--out", type=FILE, metavar="FILE", help="A .html, .gif or .png file. By default, a page beside the first trace."
+    "--out", type=PATH, metavar="FILE", help="A .html, .gif or .png file. By default, a page beside the first trace."
 )
 @force_option
 @json_option

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from skittish.cli.common import announce_compiling, json_option, print_json, seed_option
+from skittish.cli.common import PATH, announce_compiling, json_option, print_json, seed_option
 from skittish.cli.maps import force_option
 
 
 @click.command()
 @click.argument("paper", type=click.Choice(["danger", "boredom"], case_sensitive=False))
-@click.option("--out", type=click.Path(path_type=Path), required=True, metavar="DIR", help="The folder to write to.")
+@click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write to.")
 @seed_option
 @click.option(
     "--runs", type=click.IntRange(2, 10_000), metavar="N", help="Replace every count of runs and maps by this."

@@ -4,25 +4,29 @@ from pathlib import Path
 
 import click
 
-from skittish.cli.common import announce_compiling, json_option, print_json
-from skittish.cli.maps import MapOptions, force_option, goal_option, map_options, start_option
+from skittish.cli.common import PATH, announce_compiling, json_option, print_json
+from skittish.cli.maps import MapOptions, Position, force_option, goal_option, map_options, start_option
 from skittish.errors import SkittishError
-
-Position = tuple[float, float] | None
 
 _MISMATCHES_SHOWN = 10
 
 
 @click.command()
-@click.argument("path", metavar="MAP", type=click.Path(path_type=Path))
+@click.argument("path", metavar="MAP", type=PATH)
 @start_option
 @goal_option
 @map_options
-@click.option("--out", type=click.Path(path_type=Path), metavar="FILE", help="Write the result as CSV.")
+@click.option("--out", type=PATH, metavar="FILE", help="Write the result as CSV.")
 @force_option
 @json_option
 def route(
-    path: Path, start: Position, goal: Position, map_options: MapOptions, out: Path | None, force: bool, as_json: bool
+    path: Path,
+    start: Position | None,
+    goal: Position | None,
+    map_options: MapOptions,
+    out: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     """Find the shortest route on a map.
 
@@ -43,7 +47,13 @@ def route(
 
 
 def _one_route(
-    path: Path, start: Position, goal: Position, options: MapOptions, out: Path | None, force: bool, as_json: bool
+    path: Path,
+    start: Position | None,
+    goal: Position | None,
+    options: MapOptions,
+    out: Path | None,
+    force: bool,
+    as_json: bool,
 ) -> None:
     from skittish.formats.routes import save_route
 
@@ -68,15 +78,15 @@ def _one_route(
 
 
 def _all_problems(path: Path, out: Path | None, force: bool, as_json: bool) -> None:
-    from rich.console import Console
-    from rich.progress import track
-
     from skittish.formats.files import write_csv
     from skittish.formats.movingai import load_problems
+    from skittish.views.progress import progress_bar
 
-    problems, console = load_problems(path), Console(stderr=True)
-    shown = track(problems, "Solving", console=console, transient=True, disable=not console.is_terminal)
-    solved = [(problem, problem.solve()) for problem in shown]
+    problems, solved = load_problems(path), []
+    with progress_bar("Solving") as progress:
+        for problem in problems:
+            solved.append((problem, problem.solve()))
+            progress(len(solved), len(problems))
     wrong = [(problem, length) for problem, length in solved if not problem.agrees_with(length)]
     if out:
         header = ("line", "start_x", "start_y", "goal_x", "goal_y", "listed", "length")

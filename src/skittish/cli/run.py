@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from skittish.cli.common import announce_compiling, json_option, seed_option
-from skittish.cli.games import FILE, report
-from skittish.cli.maps import POSITION, MapOptions, force_option, goal_option, map_options, start_option
-from skittish.cli.scenarios import Position, open_scenario, opponent_option, source_argument
+from skittish.cli.common import PATH, announce_compiling, json_option, seed_option
+from skittish.cli.games import report
+from skittish.cli.maps import POSITION, MapOptions, Position, force_option, goal_option, map_options, start_option
+from skittish.cli.scenarios import open_scenario, opponent_option, source_argument
 from skittish.errors import NoRouteError, SkittishError
 
 TRY_NEXT = """Next, try:
@@ -62,14 +62,14 @@ def _setting(text: str) -> tuple[str, Any]:
 @seed_option
 @click.option(
     "--replay",
-    type=FILE,
+    type=PATH,
     metavar="FILE",
     help="Write a page to play with (.html), an animation (.gif) or a picture (.png).",
 )
 @click.option(
     "--trace",
     "trace_paths",
-    type=FILE,
+    type=PATH,
     metavar="FILE",
     multiple=True,
     help="Save the record (.npz); one for each navigator.",
@@ -128,7 +128,9 @@ def run(
         click.echo(f"\n{TRY_NEXT}")
 
 
-def _explain_no_route(source: str, map_options: MapOptions, start: Position, goal: Position, **_: Any) -> None:
+def _explain_no_route(
+    source: str, map_options: MapOptions, start: Position | None, goal: Position | None, **_: Any
+) -> None:
     """Say whether it is the radius or the cell size that has closed the way."""
     if map_options.radius or map_options.cell_size:
         try:

@@ -7,13 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skittish.cli.maps import POSITION, MapOptions
+from skittish.cli.maps import POSITION, MapOptions, Position
 from skittish.errors import SkittishError, unknown_name
 
 if TYPE_CHECKING:
     from skittish.simulation.scenario import Scenario
 
-Position = tuple[float, float]
 GivenOpponent = tuple[str, Position, float]  # its kind, position and speed
 
 

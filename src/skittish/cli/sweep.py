@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from skittish.cli.common import announce_compiling, json_option, print_json
+from skittish.cli.common import PATH, announce_compiling, json_option, print_json
 
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 
 
 @click.command()
-@click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", required=True, help="The folder for results.")
+@click.argument("path", metavar="FILE", type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", required=True, help="The folder for results.")
 @click.option("--jobs", type=int, metavar="N", help="Local processes. By default there is one for each core.")
 @click.option("--cluster", metavar="ADDRESS", help="Run on a Dask scheduler's workers instead.")
 @click.option("--replay", "row", type=int, metavar="ROW", help="Only play this row of runs.csv again, and draw it.")
