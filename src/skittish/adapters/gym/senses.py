@@ -71,7 +71,7 @@ class Senses:
             return spaces.Box(ABSENT, np.broadcast_to(corner, (*shape, 2)), dtype=np.int32)
 
         boxes: dict[str, spaces.Space[Any]] = {
-            "view": spaces.Box(min(Mark), max(Mark), (*_axis(viewers), *self.view_shape), np.int8),
+            "view": spaces.Box(min(Mark).value, max(Mark).value, (*_axis(viewers), *self.view_shape), np.int8),
             "robot": cells(*_axis(self._robots)),
             "goal": cells(),
             "tick": spaces.Box(0, min(limit, np.iinfo(np.int32).max), (1,), np.int32),
