@@ -25,6 +25,7 @@ _LEAD = 6  # ticks that must be in hand at the end of a leg for it to need no th
 _TAIL = 10  # ticks that a plan must last beyond the end of a leg
 # The worth of being merely alive: beside winning now, finishing a leg of the way, and finishing an errand.
 _ALIVE, _ALIVE_ON_A_LEG, _ALIVE_ON_AN_ERRAND = 0.65, 0.8, 0.9
+_NO_ROUTE: NDArray[np.int32] = np.empty((0, 2), np.int32)
 
 
 class Intent(NamedTuple):
@@ -73,14 +74,17 @@ class Evader:
             return None
 
         robot, aim = stage.index(position), self._aim(intent, path)
-        lead = _LEAD if aim.tail or aim is SURVIVAL else 0
-        intended = np.array([robot], np.int32) if position == intent.goal else path
-        if len(intended) and self._shield.clears(watch.threats, intended, lead):
-            self._planner.rest()
-            return None if lead else Evasion(intent.route, "race", 1.0)
-        if aim is not SURVIVAL and (race := self._race(position, robot, aim.finish, lead)):
-            self._planner.rest()
-            return race
+        if aim.tail == aim.finish == 0:
+            if race := self._race_to_goal(position, intent, path):
+                self._planner.rest()
+                return race
+        elif len(ahead := np.array([robot], np.int32) if position == intent.goal else path):
+            if self._shield.clears(watch.threats, ahead, _LEAD):
+                self._planner.rest()
+                return None
+            if len(route := self._if_legal(position, self._shield.race(watch.threats, robot, aim.finish, _LEAD))):
+                self._planner.rest()
+                return Evasion(route, "evade", 1.0)
         exits = int(self._chart.exits[position[1] * self._chart.width + position[0]])
         plan = self._planner.plan(robot, exits, aim, until)
         chance, boredom = min(max(plan.worth, 0.0), 1.0), 1 - 1 / float(stage.dullness[robot])
@@ -94,18 +98,25 @@ class Evader:
         left = int(self._stage.atlas.to_goal[path[-1]])
         return Aim(left + 3, _TAIL, _ALIVE_ON_A_LEG) if left else Aim(0, 0, _ALIVE)
 
-    def _race(self, position: Cell, robot: int, finish: int, lead: int) -> Evasion | None:
+    def _race_to_goal(self, position: Cell, intent: Intent, path: Path) -> Evasion | None:
         """A way that no threat can touch; or the start of one, if newcomers should turn out to be slow."""
-        shield, threats = self._shield, self.watch.threats
-        path, mode, chance = shield.race(threats, robot, finish, lead), "evade" if lead else "race", 1.0
-        for milder in () if len(path) or lead else self.watch.milder_threats():
-            if len(hope := shield.race(milder, robot, finish, lead)):
-                if shield.clears(threats, hope[:3], _LEAD):
-                    path, mode, chance = hope, "travel", _ALIVE
-                break
-        if len(path) and tuple((route := self._stage.cells(path))[0].tolist()) in self._chart.options(position):
-            return Evasion(route, mode, chance)
+        shield = self._shield
+        for threats, certain in self.watch.suppositions():
+            if shield.clears(threats, path, 0):
+                race, route = path, intent.route
+            else:
+                race = shield.race(threats, self._stage.index(position), 0, 0)
+                route = self._if_legal(position, race)
+            if len(route) and certain:
+                return Evasion(route, "race", 1.0)
+            if len(route):
+                return Evasion(route, "travel", _ALIVE) if shield.clears(self.watch.threats, race[:1], 2) else None
         return None
+
+    def _if_legal(self, position: Cell, path: Path) -> NDArray[np.int32]:
+        """A path as a route; empty if it begins with a move into what is still unknown."""
+        route = self._stage.cells(path) if len(path) else _NO_ROUTE
+        return route if len(route) and tuple(route[0].tolist()) in self._chart.options(position) else _NO_ROUTE
 
     def _describe(self, plan: Plan, robot: int) -> str:
         if plan.path[0] == robot:

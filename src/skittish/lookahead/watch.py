@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from skittish._jit import kernel
 from skittish._random import Stream
@@ -24,6 +24,7 @@ _ELBOW_ROOM = 3  # moves within which walls count as cornering the robot
 _OPEN_GROUND = {8: 49, 4: 25}  # the cells within those, by the grid's neighbours
 _SNAP = 3  # cells within which a hazard reported inside a wall is taken to be beside it
 _NEWCOMER = 8  # ticks for which a hazard's speed is an open question
+_QUICK, _SLOW = (2.0, 1.5, 1.25), (3 / 4, 2 / 3, 1 / 2, 1 / 3, 1 / 4)  # the speeds that are supposed of it
 _HARMLESS = 20  # ticks without a move, after which a bold robot stops expecting one
 _REPORT = ["seen_x", "seen_y", "likeliest_habit", "longest_stride", "trust", "unseen", "speed", "obstacle", "distance"]
 _HEADINGS = {shift: move for move, shift in enumerate(MOVES)}
@@ -79,15 +80,23 @@ class Watch:
         predictable = (records["obstacle"] == 1) & (records["trust"] > 0.7)
         return np.asarray(~predictable & (records["resting"] <= _HARMLESS))
 
-    def milder_threats(self) -> Iterator[Opponents]:
-        """While all the threats are newcomers: the same at ever lower speeds, down to the lowest that is likely."""
-        records = self.tracks.records
-        if self._learning and records["age"][self.nearest].max() < _NEWCOMER:
-            spread = self.threats["speed"] - records["low_speed"][self.nearest]
-            for share in (1 / 3, 2 / 3, 1) if spread.max() > 0.05 else ():
-                milder = self.threats.copy()
-                milder["speed"] -= share * spread
-                yield milder
+    def suppositions(self) -> Iterator[tuple[Opponents, bool]]:
+        """Threats to race against, the hardest first, each with whether it is at least as hard as `threats`.
+
+        While all are newcomers their speed is an open question, and the best race is the one that wins at the highest.
+        """
+        records, threats = self.tracks.records, self.threats
+        if not self._learning or (age := records["age"][self.nearest].max()) >= _NEWCOMER:
+            yield threats, True
+            return
+        for speed in _QUICK:
+            if age * (speed - 1) < 1:  # it would not yet have made two moves in a tick
+                yield _at_speed(threats, np.maximum(threats["speed"], speed), threats["credit"] + age * speed % 1), True
+        yield threats, True
+        lowest = records["low_speed"][self.nearest]
+        for speed in _SLOW:
+            if lowest.min() - 0.01 < speed < threats["speed"].max() - 0.01:
+                yield _at_speed(threats, np.clip(speed, lowest, threats["speed"]), age * speed % 1), False
 
     def _measure_danger(self, room: int) -> float:
         contacts: tuple[list[float], list[float]] = [], []
@@ -106,6 +115,12 @@ class Watch:
         free = np.argwhere(occupancy[top : y + _SNAP + 1, left : x + _SNAP + 1] == FREE).tolist()
         cells = [(left + dx, top + dy) for dy, dx in free if (left + dx, top + dy) != robot]
         return min(cells, key=lambda other: (math.dist(other, cell), math.dist(other, robot)), default=cell)
+
+
+def _at_speed(threats: Opponents, speed: ArrayLike, credit: ArrayLike) -> Opponents:
+    supposed = np.zeros(len(threats), OPPONENT)
+    supposed["cell"], supposed["speed"], supposed["credit"] = threats["cell"], speed, np.add(credit, 1e-6)
+    return supposed
 
 
 @kernel

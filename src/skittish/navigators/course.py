@@ -17,11 +17,14 @@ class Course:
         ticks: From each cell to the goal. After a wall has gone up, some may be too low.
     """
 
+    _cells: NDArray[np.int32]  # the route, from where the robot last stood
+    _version: int  # of the chart, when it was traced
+
     def __init__(self, grid: Grid, chart: Chart, goal: Cell) -> None:
         self.goal = goal
         self._grid, self._chart = grid, chart
-        self._cells, self._version = np.array([goal], np.int32), chart.version
         self._flood()
+        self._trace(goal)
 
     def route(self, position: Cell) -> NDArray[np.int32]:
         """The cells after `position`, the goal last. Empty at the goal, and where there is no way."""
