@@ -16,6 +16,7 @@ Weights = NDArray[np.float32]
 MOST_MOVES = 4  # in one tick; anything faster counts as this fast
 _PERIOD = 60  # ticks after which every pace repeats
 _FORGETTING = 0.004  # the chance, each tick, that the pace has changed
+_BEATS = 2  # moves that it takes to tell a slow opponent from one that has been idle
 _PLAUSIBLE = 0.015  # the shield ignores paces that together are less likely than this
 
 
@@ -62,7 +63,7 @@ def update_pace(track: np.void, weights: Weights, moves: int, idling: float) -> 
         strides[count] = 0.98 * strides[count] + (count == moves)
     surprised = total < 0.05 and track["age"] > 4
     track["offbeat"] = 1.0 if surprised else 0.96 * track["offbeat"]
-    track["longest_stride"] = max(track["longest_stride"], moves)
+    track["longest_stride"], track["beats"] = max(track["longest_stride"], moves), track["beats"] + (moves > 0)
 
 
 @subroutine
@@ -87,10 +88,11 @@ def sum_up_pace(track: np.void, weights: Weights) -> None:
         if weights[pace] > _PLAUSIBLE / 4:
             credit = max(credit, credits[pace] + SPEEDS[pace] - SPEEDS[top])
     track["top_speed"], track["top_credit"] = SPEEDS[top] + 1e-6, credit + 1e-6
-    if track["offbeat"] > 0.3 or weights[_PACES] > 0.2:
-        stride = max(track["longest_stride"], 1)
+    irregular, stride = track["offbeat"] > 0.3 or weights[_PACES] > 0.2, max(track["longest_stride"], 1)
+    if irregular:
         track["top_speed"] = min(max(track["top_speed"], 1.15 * _mean_stride(track)), stride)
-        track["top_credit"] = stride - track["top_speed"] + 1e-6
+    if irregular or track["beats"] < _BEATS:  # it may move on any tick
+        track["top_credit"] = max(stride - track["top_speed"], 0) + 2e-6
 
 
 @inlined

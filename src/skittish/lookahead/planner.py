@@ -20,14 +20,14 @@ from skittish.world.routes import Path
 PARTS = ("history", "lookahead", "shield", "boredom", "protean")
 SURVIVAL = Aim(finish=-1, tail=0, alive=1.0)
 
-_WORLDS = 20
+_WORLDS = 24
 _HOLD = 40  # ticks that a plan must last, where none is found that succeeds
-_GOOD_ENOUGH = 0.9  # a plan that succeeds in this share of worlds is not improved on
+_GOOD_ENOUGH = 0.95  # a plan that succeeds in this share of worlds is not improved on
 _LOYALTY = 0.03  # how much better a new plan must be than the one in hand
-_CAUTION, _BOREDOM, _RESTLESSNESS = 4.0, 20.0, 0.5  # see Style
-_PATIENCE = 40  # ticks without a way through, after which merely being alive has lost a third of its worth
+_CAUTION, _BOREDOM, _RESTLESSNESS = 4.0, 30.0, 0.5  # see Style
+_PATIENCE = 60  # ticks without a way through, after which it grows bold, and merely being alive loses its worth
 _VETO = 3  # ticks of that patience lost with each plan that has to be dropped
-_RECOVERY = 0.25  # the share of a full budget that one tick restores
+_RECOVERY = 0.45  # the share of a full budget that one tick restores
 _ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.35, 0.1, 0.25  # shares of a full budget
 _CALL = 1_000  # the work that calling a kernel is worth
 _SECONDS_PER_WORK = 20e-9  # for sharing out the time before a deadline
@@ -72,8 +72,8 @@ class Planner:
         """The best plan found by `until`, on `time.perf_counter`, of those that begin with one of `exits` or stay."""
         watch, kept = self._watch, self._best
         stuck = 0 if "boredom" in self._without or aim is SURVIVAL else self._stuck
-        if stuck:
-            aim = aim._replace(alive=aim.alive / (1 + (stuck / _PATIENCE) ** 2 / 2))
+        if stuck > _PATIENCE:
+            aim = aim._replace(alive=aim.alive * _PATIENCE / stuck)
         self._robot, self._aim, self._until, self._best, self.work = robot, aim, until, None, 0
         self._stage.note_visit(robot)
         wary = watch.worth_avoiding(bold=stuck > _PATIENCE)

@@ -33,6 +33,7 @@ TRACK = np.dtype(
         ("distance", "i4"),  # moves to the robot; OUT_OF_REACH if it is off the stage
         ("age", "i4"),
         ("unseen", "i4"),
+        ("beats", "i4"),  # ticks on which it has moved, since it last seemed to be idle
         ("resting", "i4"),  # ticks since it last moved
         ("sighting", "i4"),  # its row among this tick's sightings, or NOWHERE
         ("heading", "i4"),
@@ -223,6 +224,8 @@ def _follow(
             )
         if moves or idling < 0.5:  # one that has no reason to move shows nothing of its speed
             update_pace(track, tracks.paces[i], moves, idling)
+        else:
+            track["beats"] = 0
     for move in range(STAY):
         if shift(move) == (np.sign(dx), np.sign(dy)):
             track["heading"] = move
@@ -256,7 +259,7 @@ def _begin(tracks: Tracks, i: int, sighting: NDArray[np.int32]) -> None:
     track["x"] = track["seen_x"] = track["post_x"] = sighting[0]
     track["y"] = track["seen_y"] = track["post_y"] = sighting[1]
     track["obstacle"], track["heading"], track["trust"] = sighting[2], STAY, 0.3
-    track["age"] = track["unseen"] = track["resting"] = track["longest_stride"] = track["offbeat"] = 0
+    track["age"] = track["unseen"] = track["resting"] = track["beats"] = track["longest_stride"] = track["offbeat"] = 0
     for habit in range(HABITS):
         tracks.habits[i, habit] = HABIT_PRIORS[sighting[2], habit]
     track["likeliest_habit"] = typical_habit(tracks.habits[i])

@@ -93,10 +93,10 @@ class Watch:
             if age * (speed - 1) < 1:  # it would not yet have made two moves in a tick
                 yield _at_speed(threats, np.maximum(threats["speed"], speed), threats["credit"] + age * speed % 1), True
         yield threats, True
-        lowest = records["low_speed"][self.nearest]
-        for speed in _SLOW:
-            if lowest.min() - 0.01 < speed < threats["speed"].max() - 0.01:
-                yield _at_speed(threats, np.clip(speed, lowest, threats["speed"]), age * speed % 1), False
+        if len(threats) == 1:  # to run at several on a guess is to be surrounded
+            for speed in _SLOW:
+                if records["low_speed"][self.nearest[0]] - 0.01 < speed < threats["speed"][0] + 0.01:
+                    yield _at_speed(threats, speed, age * speed % 1), False
 
     def _measure_danger(self, room: int) -> float:
         contacts: tuple[list[float], list[float]] = [], []
