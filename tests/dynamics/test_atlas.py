@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pytest
 
@@ -10,8 +11,6 @@ from skittish.world.moves import offset
 
 @pytest.fixture(scope="module")
 def ask():
-    import numba
-
     @numba.njit(**_OPTIONS)
     def ask(atlas, cell, target):
         return atlases.ticks_between(atlas, cell, target), atlases.move_toward(atlas, cell, target)

@@ -69,22 +69,14 @@ class Evader:
         errand = tuple(intent.route[len(path) - 1].tolist()) if len(path) else None
         stage.aim(intent.goal or errand, intent.ticks)
         watch.update(position, opponents, obstacles)
-        if not len(watch.threats):
+        robot, aim = stage.index(position), self._aim(intent, path)
+        if not len(watch.threats) or self._far_enough_ahead(position == intent.goal, robot, path, aim):
             self._planner.rest()
             return None
-
-        robot, aim = stage.index(position), self._aim(intent, path)
-        if aim.tail == aim.finish == 0:
-            if race := self._race_to_goal(position, intent, path):
-                self._planner.rest()
-                return race
-        elif len(ahead := np.array([robot], np.int32) if position == intent.goal else path):
-            if self._shield.clears(watch.threats, ahead, _LEAD):
-                self._planner.rest()
-                return None
-            if len(route := self._if_legal(position, self._shield.race(watch.threats, robot, aim.finish, _LEAD))):
-                self._planner.rest()
-                return Evasion(route, "evade", 1.0)
+        final = aim.finish == aim.tail == 0
+        if race := self._race_to_goal(position, intent, path) if final else self._race_a_leg(position, aim):
+            self._planner.rest()
+            return race
         exits = int(self._chart.exits[position[1] * self._chart.width + position[0]])
         plan = self._planner.plan(robot, exits, aim, until)
         chance, boredom = min(max(plan.worth, 0.0), 1.0), 1 - 1 / float(stage.dullness[robot])
@@ -97,6 +89,18 @@ class Evader:
             return Aim(0, _TAIL, _ALIVE_ON_AN_ERRAND)
         left = int(self._stage.atlas.to_goal[path[-1]])
         return Aim(left + 3, _TAIL, _ALIVE_ON_A_LEG) if left else Aim(0, 0, _ALIVE)
+
+    def _far_enough_ahead(self, arrived: bool, robot: int, path: Path, aim: Aim) -> bool:
+        """Whether a leg of the way, or staying on the goal, leaves time in hand."""
+        if arrived:
+            return self._shield.clears(self.watch.threats, np.array([robot], np.int32), _LEAD)
+        return aim.tail > 0 and self._shield.clears(self.watch.threats, path, _LEAD)
+
+    def _race_a_leg(self, position: Cell, aim: Aim) -> Evasion | None:
+        if aim is SURVIVAL:
+            return None
+        race = self._shield.race(self.watch.threats, self._stage.index(position), aim.finish, _LEAD)
+        return Evasion(route, "evade", 1.0) if len(route := self._if_legal(position, race)) else None
 
     def _race_to_goal(self, position: Cell, intent: Intent, path: Path) -> Evasion | None:
         """A way that no threat can touch; or the start of one, if newcomers should turn out to be slow."""

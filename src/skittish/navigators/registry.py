@@ -34,6 +34,8 @@ def make_navigator(
     `step(position, opponents)` answers with a Decision or a cell.
     """
     factory = find_navigator(navigator)
+    if inspect.isabstract(factory):
+        raise SkittishError(f"{navigator_name(navigator)} needs a method decide(position, opponents, obstacles)")
     try:
         inspect.signature(factory).bind(grid, goal=goal, seed=seed, **settings)
     except TypeError as error:
@@ -43,6 +45,8 @@ def make_navigator(
 
 
 def find_navigator(navigator: NavigatorSpec) -> Callable[..., Any]:
+    if not callable(navigator) and not isinstance(navigator, str):
+        raise SkittishError(f"give a navigator's name or class, not an instance of {type(navigator).__name__}")
     return navigator if callable(navigator) else import_object(NAVIGATORS.get(navigator, navigator))
 
 
