@@ -13,7 +13,7 @@ import numpy as np
 from playwright.sync_api import CDPSession, sync_playwright
 
 import skittish as sk
-from benchmarks.timing import best_time, command_time, duration, print_table, ratio
+from benchmarks.timing import best_time, duration, print_table, ratio
 from skittish.views import raster, style, terminal
 from skittish.views.scene import Scene, last_scene
 
@@ -40,7 +40,6 @@ def main() -> None:
         _replays(games, folder)
         _scrubbing(games, folder)
         _figures(folder)
-        _commands(folder)
 
 
 def _games() -> dict[str, sk.Trace]:
@@ -120,15 +119,3 @@ def _figures(folder: Path) -> None:
         seconds = best_time(lambda result=result: style.save_figure(sk.plot_learning(result), folder / "figure.png"), 2)
         rows.append((f"{side}x{side}", duration(seconds), ratio(seconds, floor)))
     print_table("Four panels of a learning result, as PNG", ("map", "time", "against four empty panels"), rows)
-
-
-def _commands(folder: Path) -> None:
-    floor = command_time("-c", "import numba", repeats=5)
-    commands = {
-        "run": ["run"],
-        "run --json": ["run", "--json"],
-        "run --replay": ["run", "--replay", folder / "run.html"],
-    }
-    times = {name: command_time("-m", "skittish", *arguments) for name, arguments in commands.items()}
-    rows = [(name, duration(seconds), ratio(seconds, floor)) for name, seconds in times.items()]
-    print_table("Whole commands, with cached kernels", ("skittish", "time", "against importing numba"), rows)
