@@ -109,13 +109,13 @@ def _cpu_seconds(tools: CDPSession) -> float:
 
 def _figures(folder: Path) -> None:
     def blank() -> None:
-        style.save_figure(style.new_figure(2, 2, panel=(5.2, 4.2))[0], folder / "blank.png")
+        style.save_figure(style.new_figure(2, 2, panel=(5.2, 4.2))[0], folder / "blank.png", True)
 
     rows, floor = [], best_time(blank, 2)
     for side in (16, 256):
         result = sk.learn(
             sk.Grid(np.zeros((side, side))), (0, 0), (side - 1, side - 1), method="q-learning", episodes=200
         )
-        seconds = best_time(lambda result=result: style.save_figure(sk.plot_learning(result), folder / "figure.png"), 2)
+        seconds = best_time(lambda each=result: style.save_figure(sk.plot_learning(each), folder / "plot.png", True), 2)
         rows.append((f"{side}x{side}", duration(seconds), ratio(seconds, floor)))
     print_table("Four panels of a learning result, as PNG", ("map", "time", "against four empty panels"), rows)

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import ndimage
 
 import skittish as sk
 from skittish._jit import kernel
-from skittish.world.fields import FAR, NOWHERE, flood, tick_field
-from skittish.world.routes import quickest_path
+from skittish.world.fields import FAR, NOWHERE, flood, largest_region, tick_field
+from skittish.world.routes import quickest_path, shared_tail
 
 
 @st.composite
@@ -74,6 +75,22 @@ def test_the_quickest_path_descends_one_tick_a_move(trip):
     first = ticks[grid.index(start)]
     assert ticks[path].tolist() == ([FAR] if first == FAR else list(range(first, -1, -1)))
     assert_legal(grid, list(map(grid.cell_at, path)))
+
+
+@given(trips())
+def test_the_largest_region_agrees_with_scipy(trip):
+    grid = trip[0]
+    labels, _ = ndimage.label(grid.free)  # as no move cuts a corner, diagonal ones join nothing more
+    largest = np.bincount(labels[grid.free]).max()
+    cell, ticks = largest_region(grid.exits, grid.width, np.random.default_rng(0))
+    assert np.count_nonzero(ticks < FAR) == (largest if largest > 1 else 0)
+    assert ticks[cell] == 0 if largest > 1 else cell == NOWHERE
+
+
+@pytest.mark.parametrize(("other", "shared"), [([], 0), ([3], 1), ([1, 9, 3], 1), ([0, 1, 2, 3], 3), ([1, 2], 0)])
+def test_the_tail_that_two_routes_share(other, shared):
+    route, other = (np.array([(0, y) for y in rows], np.int32).reshape(-1, 2) for rows in ([1, 2, 3], other))
+    assert shared_tail(route, other) == shared_tail(other, route) == shared
 
 
 @kernel

@@ -12,8 +12,6 @@ from skittish.formats.ros import read_ros_map, write_ros_map
 from skittish.formats.tables import is_table_row, read_array, table_as_drawing
 from skittish.world.grid import Grid
 
-__all__ = ["YAML_SUFFIXES", "MapFile", "load_map", "read_map", "save_map"]
-
 YAML_SUFFIXES = (".yaml", ".yml")
 
 

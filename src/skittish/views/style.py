@@ -32,7 +32,7 @@ def new_figure(
     return figure, axes
 
 
-def save_figure(figure: "Figure", path: PathLike, overwrite: bool = True) -> None:
+def save_figure(figure: "Figure", path: PathLike, overwrite: bool = False) -> None:
     """Write a figure, whole or not at all, in the format that the suffix names."""
     with writing(path, overwrite) as draft:
         if draft.suffix[1:].lower() not in figure.canvas.get_supported_filetypes():

@@ -107,5 +107,5 @@ def _draw(folder: Path, plan: Plan, totals: list[Score], by_scenario: list[Score
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # a label in a script that the font lacks
         for path, figure in figures.items():
-            save_figure(figure, path)
+            save_figure(figure, path, overwrite=True)
     return list(figures)
