@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -61,3 +63,13 @@ def test_a_collapse_shows_from_its_tick_and_takes_what_it_buries(play):
     before, after = scenes(play(collapses=[sk.Collapse(5, [(10, 6)])]), [4, 5])
     assert (before.grid.free[6, 10], after.grid.free[6, 10]) == (True, False)
     assert (len(before.on_map(before.opponents)), len(after.on_map(after.opponents))) == (1, 0)
+
+
+def test_a_long_trail_on_a_tiny_map_takes_little_memory():
+    scene = Scene(sk.Grid(np.zeros((2, 2))), trails=[[(0, 0), (1, 1)] * 10])
+    tracemalloc.start()
+    image = to_rgb(scene, 512)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50e6
+    assert len(np.unique(image[range(128, 384), range(128, 384)], axis=0)) == 1  # an unbroken line

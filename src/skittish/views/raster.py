@@ -15,6 +15,7 @@ Pixels = NDArray[np.uint8]  # [y, x, RGB]
 Shape = Literal["disc", "diamond", "square", "ring"]
 
 SMALLEST_MARK = 12  # pixels to the side of the cell that marks are sized for, however small the real ones are
+MOST_DABS = 24  # of the brush, from one cell to the next; the brush grows with the cells
 
 
 def to_rgb(scene: Scene, size: int = 512) -> Pixels:
@@ -96,9 +97,13 @@ def _tint(colour: str, strength: float) -> str:
 
 
 def _joined(points: NDArray[np.int64], scale: int) -> NDArray[np.int64]:
-    """The points of a path, with others between them about a pixel apart."""
-    between = points[:-1, None] + np.diff(points, axis=0)[:, None] * np.arange(scale)[:, None] // scale
-    return np.concatenate((between.reshape(-1, 2), points[-1:]))
+    """The points of a path, with enough others between them to draw a smooth line, and each only once."""
+    dabs = min(scale, MOST_DABS)
+    between = points[:-1, None] + np.diff(points, axis=0)[:, None] * np.arange(dabs)[:, None] // dabs
+    x, y = np.concatenate((between.reshape(-1, 2), points[-1:])).T
+    packed = np.sort(y << 32 | x)
+    packed = packed[np.diff(packed, prepend=-1) > 0]
+    return np.column_stack((packed & 0xFFFFFFFF, packed >> 32))
 
 
 @functools.lru_cache(maxsize=64)
