@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import skittish as sk
-from benchmarks.strangers import STRANGERS, Student
+from benchmarks.strangers import STRANGERS, Copycat, Student
 from benchmarks.timing import duration, print_table
 from skittish.drives.danger import budget_for
 from skittish.lookahead.planner import PARTS
@@ -18,7 +18,7 @@ FIRST_SEED = 1_000_000  # the navigator was tuned on other games
 def main(games: int = 600) -> None:
     familiar = [_deal(i, (0.5, 0.75, 1.0)) for i in range(games)]
     _ablation(familiar, [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(games)])
-    _charged(familiar)
+    _charged(familiar[: games // 2])
     _protean(games // 10)
     _survival(games // 10)
 
@@ -74,20 +74,20 @@ def _charged(games):
 
 def _protean(maps, rounds=10):
     rows = []
-    for without in ((), ("protean",)):
-        lost = np.zeros((maps, rounds))
-        for i in range(maps):
-            game, student = sk.deal("scatter", FIRST_SEED + i, size=24, opponents=2, speeds=1.0), Student()
-            game = replace(game, opponents=[replace(each, kind=student) for each in game.opponents])
-            for seed in range(rounds):
-                trace = sk.run(game, seed=seed, without=without)
-                student.study(trace.path)
-                lost[i, seed] = trace.outcome != "won"
-        rows.append(
-            ("without protean" if without else "skittish", f"{lost[:, 0].mean():.1%}", f"{lost[:, 1:].mean():.1%}")
-        )
-    title = f"Games lost on {maps} maps, each played {rounds} times against two opponents that learn the robot's habits"
-    print_table(title, ("Navigator", "First game", "Later games"), rows)
+    for learner in (Student, Copycat):
+        shares = [np.mean([_rematches(i, learner(), rounds, off) for i in range(maps)]) for off in ((), ("protean",))]
+        rows.append((learner.__name__, *(f"{share:.1%}" for share in shares)))
+    title = f"Rematches lost on {maps} maps, {rounds} on each, against two opponents that learn the robot's habits"
+    print_table(title, ("Opponents", "skittish", "without protean"), rows)
+
+
+def _rematches(i, learner, rounds, without):
+    game, lost = sk.deal("scatter", FIRST_SEED + i, size=24, opponents=2, speeds=1.0), []
+    game = replace(game, opponents=[replace(each, kind=learner) for each in game.opponents])
+    for seed in range(rounds + 1):
+        learner.study(trace := sk.run(game, seed=seed, without=without))
+        lost.append(trace.outcome != "won")
+    return lost[1:]
 
 
 def _survival(count, limit=300):

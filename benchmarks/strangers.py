@@ -111,11 +111,29 @@ class Student:
     def __init__(self):
         self.futures = defaultdict(list)
 
-    def study(self, path):
-        for tick, cell in enumerate(path):
+    def study(self, trace):
+        for tick, cell in enumerate(path := trace.path):
             self.futures[tick, cell] = path[tick:]
 
     def __call__(self, view):
         mine = ticks_to(view, view.position)
         future = enumerate(self.futures[view.tick, view.robot][:-1])
         return toward(view, next((cell for wait, cell in future if mine[cell[::-1]] <= wait + 1), view.robot))
+
+
+class Copycat(Student):
+    """A student that also repeats the moves of a game that it won, for as long as the robot repeats its own."""
+
+    def __init__(self):
+        super().__init__()
+        self.answers = {}
+
+    def study(self, trace):
+        super().study(trace)
+        if trace.outcome == "caught":
+            for tick, robot in enumerate(trace.path[1:], 1):
+                for before, after in zip(*trace.hazards[tick - 1 : tick + 1].tolist(), strict=True):
+                    self.answers[tick, robot, tuple(before)] = tuple(after)
+
+    def __call__(self, view):
+        return self.answers.get((view.tick, view.robot, view.position)) or super().__call__(view)
