@@ -6,6 +6,7 @@ the points that they are given, and judges collisions.
     python -m benchmarks.irsim [GAMES [FIRST_SEED]]
 """
 
+import itertools
 import json
 import math
 import sys
@@ -20,6 +21,7 @@ import skittish as sk
 from benchmarks.timing import print_table
 
 SIDE, RESOLUTION, PERIOD, SECONDS = 20.0, 0.1, 0.1, 120
+DOOR = 2.0  # m
 CHASSIS = sk.Chassis(radius=0.2, max_speed=1.0, max_acceleration=2.0, max_turn_rate=2.0, max_turn_acceleration=6.0)
 # The best that were found, on seeds below 1000: for both navigators, and for the costmap's own settings.
 DRIVER = {"chassis": CHASSIS, "opponent_radius": CHASSIS.radius, "cell_size": 0.5}
@@ -34,28 +36,52 @@ class Arena(NamedTuple):
     lairs: list
 
 
-def make_arena(seed):
-    """A walled room with six blocks, a trip from one side to the other, and chasers in the far half."""
-    rng = np.random.default_rng(seed)
-    blocks = [(0, 0, SIDE, 0.2), (0, SIDE - 0.2, SIDE, 0.2), (0, 0, 0.2, SIDE), (SIDE - 0.2, 0, 0.2, SIDE)]
-    walls = np.zeros((round(SIDE / RESOLUTION),) * 2, bool)
-    while len(blocks) < 10:
+def scatter_blocks(rng):
+    """Six blocks, with room to drive between them."""
+    blocks = []
+    while len(blocks) < 6:
         size = rng.uniform(1.5, 4.5, 2).round(1)
         corner = rng.uniform(2, SIDE - 2 - size).round(1)
-        if all((np.maximum(corner - b[:2] - b[2:], b[:2] - corner - size) > 1.5).any() for b in np.array(blocks[4:])):
+        if all((np.maximum(corner - b[:2] - b[2:], b[:2] - corner - size) > 1.5).any() for b in np.array(blocks)):
             blocks.append((*corner.tolist(), *size.tolist()))
+    return blocks
+
+
+def partition_rooms(rng):
+    """Three rooms by three, with a doorway somewhere in every wall between two."""
+    blocks, lines = [], (0, 6.6, 13.2, SIDE - 0.2)
+    for upright, across in itertools.product((False, True), lines[1:-1]):
+        doors = [round(rng.uniform(low + 0.7, high - 0.5 - DOOR), 1) for low, high in itertools.pairwise(lines)]
+        for start, end in zip([0, *(door + DOOR for door in doors)], [*doors, SIDE], strict=True):
+            blocks.append((across, start, 0.2, end - start) if upright else (start, across, end - start, 0.2))
+    return blocks
+
+
+# What stands in each layout, and the corners of the box in which each chaser starts.
+LAYOUTS = {
+    "blocks": (scatter_blocks, [((10, 1), (19, 19))] * 3),
+    "rooms": (partition_rooms, [((7, y), (11, y + 6)) for y in (1, 7, 13)]),
+}
+
+
+def make_arena(layout, seed):
+    """A walled square, a trip from one side to the other, and chasers in the way."""
+    rng, (furnish, lairs) = np.random.default_rng(seed), LAYOUTS[layout]
+    blocks = [(0, 0, SIDE, 0.2), (0, SIDE - 0.2, SIDE, 0.2), (0, 0, 0.2, SIDE), (SIDE - 0.2, 0, 0.2, SIDE)]
+    blocks += furnish(rng)
+    walls = np.zeros((round(SIDE / RESOLUTION),) * 2, bool)
     for left, bottom, width, height in np.rint(np.array(blocks) / RESOLUTION).astype(int):
         walls[bottom : bottom + height, left : left + width] = True
     grid = sk.Grid(walls[::-1], resolution=RESOLUTION)
     roomy = grid.inflate(0.6)
 
-    def place(least_x, most_x):
+    def place(least, most):
         while True:
-            x, y = point = rng.uniform((least_x, 1), (most_x, SIDE - 1)).tolist()
+            x, y = point = rng.uniform(least, most).tolist()
             if roomy.free[roomy.to_cell(point)[::-1]]:
                 return [x, y]
 
-    return Arena(blocks, grid, place(1, 3), place(17, 19), [place(10, 19) for _ in range(3)])
+    return Arena(blocks, grid, place((1, 1), (3, 19)), place((17, 1), (19, 19)), [place(*box) for box in lairs])
 
 
 class Pack:
@@ -126,8 +152,8 @@ class World:
         return "won" if self.robot.arrive else None
 
 
-def play(seed, navigator, **settings):
-    arena = make_arena(seed)
+def play(layout, seed, navigator, **settings):
+    arena = make_arena(layout, seed)
     world, pack = World(arena), Pack(arena.grid)
     driver = sk.Driver(arena.grid, arena.goal, navigator=navigator, seed=seed, **DRIVER | settings)
     for step in range(round(SECONDS / PERIOD)):
