@@ -25,7 +25,7 @@ DOOR = 2.0  # m
 CHASSIS = sk.Chassis(radius=0.2, max_speed=1.0, max_acceleration=2.0, max_turn_rate=2.0, max_turn_acceleration=6.0)
 # The best that were found, on seeds below 1000: for both navigators, and for the costmap's own settings.
 DRIVER = {"chassis": CHASSIS, "opponent_radius": CHASSIS.radius, "cell_size": 0.5}
-CONTENDERS = {"shortest": {}, "costmap": {"weight": 1000, "decay": 2.5}, "skittish": {}}
+COSTMAP = {"blocks": {"weight": 1000, "decay": 2.5}, "rooms": {"weight": 1000, "decay": 1.5}}
 
 
 class Arena(NamedTuple):
@@ -166,11 +166,12 @@ def play(layout, seed, navigator, **settings):
 
 def main(games=100, first_seed=1000):
     rows = []
-    for name, settings in CONTENDERS.items():
-        ends = Counter(play(seed, name, **settings) for seed in range(first_seed, first_seed + games))
-        rows.append([name, *(ends[outcome] for outcome in ("won", "caught", "late", "wall"))])
+    for layout, name in itertools.product(LAYOUTS, ("shortest", "costmap", "skittish")):
+        settings = COSTMAP[layout] if name == "costmap" else {}
+        ends = Counter(play(layout, seed, name, **settings) for seed in range(first_seed, first_seed + games))
+        rows.append([layout, name, *(ends[outcome] for outcome in ("won", "caught", "late", "wall"))])
     title = f"{games} games in ir-sim: differential drive, three chasers as fast as the robot"
-    print_table(title, ["Navigator", "Won", "Caught", "Late", "Hit a wall"], rows)
+    print_table(title, ["Layout", "Navigator", "Won", "Caught", "Late", "Hit a wall"], rows)
 
 
 if __name__ == "__main__":

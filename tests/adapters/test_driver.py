@@ -131,6 +131,32 @@ def test_it_passes_an_opponent_that_stands_still():
     assert np.hypot(*(poses[:, :2] - (3, 3)).T).min() > 0.6 + 0.2
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_it_gets_past_an_equally_fast_chaser_that_meets_it_head_on(seed):
+    chaser, gaps = np.array([10.0, 6.0]), []
+
+    def chase(pose):
+        gaps.append(math.dist(pose[:2], chaser))
+        chaser[:] += (pose[:2] - chaser) / gaps[-1] * 0.5 * PERIOD
+        return {"opponents": [chaser]}
+
+    poses, _ = drive(sk.Driver(room(side=12), (11, 6), cell_size=0.5, seed=seed), (1, 6, 0), sense=chase)
+    arrival = np.flatnonzero(np.hypot(*(poses[:, :2] - (11, 6)).T) < 0.2)[0]
+    assert min(gaps[:arrival]) > 0.2 + 0.25
+
+
+@pytest.mark.parametrize(("given", "expected"), [({}, True), ({"wheeled": False}, False)])
+def test_a_navigator_that_can_allow_for_wheels_is_asked_to(given, expected):
+    told = []
+
+    def navigator(grid, goal, seed, wheeled=None):
+        told.append(wheeled)
+        return sk.Navigator(grid, goal, seed=seed, wheeled=wheeled)
+
+    sk.Driver(room(), navigator=navigator, **given)
+    assert told == [expected]
+
+
 def test_a_door_reopens_when_whoever_stood_in_it_leaves():
     driver = sk.Driver(room((2.9, 0, 3.1, 2.5), (2.9, 3.5, 3.1, 6)), (5, 3), navigator="shortest")
     places = [(3, 3)] * 20 + [(3 + step / 20, 3 + step / 20) for step in range(1, 21)]
@@ -151,7 +177,7 @@ def test_the_navigator_is_shown_opponents_nearer_than_they_are_and_as_fast(speed
     driver = sk.Driver(room(side=20), navigator=Watcher)  # 25 cm cells, and a base of 0.5 m/s
     for step in range(100):
         driver.step(step * PERIOD, (1.1, 10.1, 0), [(19.1 - speed * step * PERIOD, 10.1)])
-    assert shown[0] == 18 / 0.25 - 3
+    assert shown[0] == 18 / 0.25 - 2
     assert -np.diff(shown)[8:].mean() == pytest.approx(speed / 0.5, abs=0.1)
 
 
@@ -240,6 +266,7 @@ def test_the_default_navigator_drives_and_takes_a_new_goal():
         (lambda: sk.Driver("office.yaml"), "needs a Grid"),
         (lambda: sk.Driver(room(), chassis=sk.Chassis(max_speed=0)), "max_speed"),
         (lambda: sk.Driver(room(), cell_size=1e-5), "over the limit"),
+        (lambda: sk.Driver(room(), wheeled="no"), "wheeled"),
         (lambda: sk.Driver(room(), period=1), "timeout"),
         (lambda: sk.Driver(room()).step(0, (1, 1)), "heading"),
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), [(1, 2, 3), (4, 5, 6)]), "opponents"),

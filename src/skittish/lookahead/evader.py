@@ -49,12 +49,14 @@ class Evasion(NamedTuple):
 class Evader:
     """Watches the hazards, races when that is provably safe, and otherwise has the planner deliberate."""
 
-    def __init__(self, chart: Chart, sight: int | None, seed: int, budget: Budget, without: frozenset[str]) -> None:
+    def __init__(
+        self, chart: Chart, sight: int | None, seed: int, budget: Budget, without: frozenset[str], wheeled: bool
+    ) -> None:
         stream = new_stream(0 if "protean" in without else seed, Purpose.NAVIGATOR)
         self._chart, self._stage = chart, Stage(chart)
         self._shield = Shield(self._stage)
         self.watch = Watch(self._stage, chart, sight, "history" not in without, stream)
-        self._planner = Planner(self._stage, self.watch, self._shield, budget, without, stream)
+        self._planner = Planner(self._stage, self.watch, self._shield, budget, without, wheeled, stream)
         self._goal: Cell | None = None
 
     def respond(
@@ -134,5 +136,5 @@ def load_kernels() -> None:
     """Compile or load all that a tick can need, by playing one in a corridor."""
     chart, to_goal = Chart(Grid(np.zeros((1, 64), np.bool_))), np.arange(64, dtype=np.int32)
     route = np.array([(x, 0) for x in range(3, -1, -1)], np.int32)
-    evader = Evader(chart, None, 0, lambda _: 40_000, frozenset())
+    evader = Evader(chart, None, 0, lambda _: 40_000, frozenset(), wheeled=False)
     evader.respond((4, 0), [(0, 0)], [], Intent(route, (0, 0), to_goal), math.inf)

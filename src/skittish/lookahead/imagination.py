@@ -1,5 +1,6 @@
 """Imagined worlds, drawn from the belief, and how a plan fares in them."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,7 @@ _ROOM = 18  # ticks: a robot that is sure to last this long is in no peril
 _FORESIGHT = 0.9  # peril counts this much less for each tick that there is to see it coming
 _LEAST_PERIL = 0.05  # but never less than this
 _SETBACK = 0.05  # the cost of having to give a plan up at once
+_FADING = 0.85  # of a risk, for each tick that there is to steer away from it
 
 
 class Aim(NamedTuple):
@@ -40,6 +42,7 @@ class Cast(NamedTuple):
     wary: NDArray[np.bool_]  # [cast]: whether to stay out of its reach, even where it is not expected to strike
     doubts: NDArray[np.float64]  # [cast]: from 0 to 1, how badly it has been predicted
     puppets: Opponents  # [cast], which are moved about
+    risks: NDArray[np.float64]  # of a tick spent 0, 1, 2... moves from an opponent; empty if only contact counts
 
 
 @kernel
@@ -73,6 +76,11 @@ def survives(atlas: Atlas, opponent: np.void, moves: int, wary: bool, cell: int,
     return True
 
 
+@inlined
+def risk_at(cast: Cast, gap: int) -> float:
+    return float(cast.risks[gap]) if gap < len(cast.risks) else 0.0
+
+
 @kernel
 def rate_plan(
     atlas: Atlas, cast: Cast, robot: int, plan: Path, aim: Aim, region: Region, stream: Stream
@@ -82,19 +90,20 @@ def rate_plan(
     Where the plan ends early or has to be given up, it is worth what is left: more with room to run, and more if that
     is far ahead.
     """
-    worth, successes, work, flooded = 0.0, 0, 0, atlas.ledger[0]["flooded"]
+    worth, successes, work, flooded = 0.0, 0.0, 0, atlas.ledger[0]["flooded"]
     for world in range(1, len(cast.worlds)):
-        ticks, done = _play(atlas, cast, world, robot, plan, aim, stream)
+        ticks, done, risk = _play(atlas, cast, world, robot, plan, aim, stream)
+        unscathed = math.exp(-risk)
         work += ticks * len(cast.puppets)
         if ticks == len(plan) and done >= 0:
-            worth += _DISCOUNT ** (ticks - done)
-            successes += 1
+            worth += unscathed * _DISCOUNT ** (ticks - done)
+            successes += unscathed
         else:
             cell, finish = signed(plan[ticks - 1]) if ticks else robot, -1 if aim.tail else aim.finish
             lasts, _ = outrun(atlas, cast.puppets, cell, 0, _ROOM, finish, 0, region)
             soon = _FORESIGHT**ticks
             peril = (1 - lasts / _ROOM) * (_LEAST_PERIL + (1 - _LEAST_PERIL) * soon)
-            worth += (aim.alive - _SETBACK * soon) * (1 - peril)
+            worth += unscathed * (aim.alive - _SETBACK * soon) * (1 - peril)
             work += 20 * lasts
     worlds = len(cast.worlds) - 1
     return worth / worlds, successes / worlds, work + flooding_work(atlas, flooded)
@@ -107,9 +116,11 @@ def flooding_work(atlas: Atlas, before: int) -> int:
 
 
 @inlined
-def _play(atlas: Atlas, cast: Cast, world: int, robot: int, plan: Path, aim: Aim, stream: Stream) -> tuple[int, int]:
-    """Follow a plan while that is safe. Returns the ticks played, and those since the finish or -1."""
-    puppets, cell, done = cast.puppets, robot, -1
+def _play(
+    atlas: Atlas, cast: Cast, world: int, robot: int, plan: Path, aim: Aim, stream: Stream
+) -> tuple[int, int, float]:
+    """Follow a plan while that is safe. Returns the ticks played, those since the finish or -1, and the risk run."""
+    puppets, cell, done, risk = cast.puppets, robot, -1, 0.0
     for i in range(len(puppets)):
         puppets[i] = cast.worlds[world, i]
     for tick in range(len(plan)):
@@ -117,15 +128,17 @@ def _play(atlas: Atlas, cast: Cast, world: int, robot: int, plan: Path, aim: Aim
         while heading < STAY and (onward == cell or follow(cell, atlas.exits[cell], heading, atlas.width) != onward):
             heading += 1
         if heading == STAY and onward != cell:  # a wall has gone up since the plan was made
-            return tick, done
+            return tick, done, risk
         final = aim.tail == 0 and atlas.to_goal[onward] <= aim.finish
         for i in range(len(puppets)):
             moves = 0 if final else whole_moves(puppets[i]["credit"] + puppets[i]["speed"])
             if cast.wary[i] and ticks_between(atlas, signed(puppets[i]["cell"]), onward) <= moves:
-                return tick, done  # before any has moved, so that the peril is judged as things stood
+                return tick, done, risk  # before any has moved, so that the peril is judged as things stood
         for i in range(len(puppets)):
             if not survives(atlas, puppets[i], 0 if final else earn_moves(puppets[i]), False, onward, heading, stream):
-                return tick, done
+                return tick, done, risk
+        for i in range(len(puppets) if len(cast.risks) else 0):
+            risk += _FADING**tick * risk_at(cast, ticks_between(atlas, signed(puppets[i]["cell"]), onward))
         cell = onward
         done += done >= 0 or atlas.to_goal[cell] <= aim.finish
-    return len(plan), done
+    return len(plan), done, risk

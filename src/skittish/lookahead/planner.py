@@ -31,6 +31,9 @@ _RECOVERY = 0.45  # the share of a full budget that one tick restores
 _ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.35, 0.1, 0.25  # shares of a full budget
 _CALL = 1_000  # the work that calling a kernel is worth
 _SECONDS_PER_WORK = 20e-9  # for sharing out the time before a deadline
+# On wheels, nobody keeps to cells and ticks. A plan cannot count on a narrow miss, and need not fear a chaser that
+# turns on the spot to cut it off. So nearness is a risk, and opponents are imagined at a share of their speed.
+_WHEELED_RISKS, _WHEELED_SPEED = 0.8 * np.exp((2 - np.arange(8)) / 0.65), 0.35
 
 
 class Plan(NamedTuple):
@@ -55,10 +58,17 @@ class Planner:
     """
 
     def __init__(
-        self, stage: Stage, watch: Watch, shield: Shield, budget: Budget, without: frozenset[str], stream: Stream
+        self,
+        stage: Stage,
+        watch: Watch,
+        shield: Shield,
+        budget: Budget,
+        without: frozenset[str],
+        wheeled: bool,
+        stream: Stream,
     ) -> None:
         self._stage, self._watch, self._shield = stage, watch, shield
-        self._budget, self._without, self._stream = budget, without, stream
+        self._budget, self._without, self._wheeled, self._stream = budget, without, wheeled, stream
         self._tree, self._found = new_tree(stage.dullness), np.empty(HORIZON, np.int32)
         self._random = random.Random(int(stream[0]))
         self._best: Plan | None = None
@@ -110,8 +120,12 @@ class Planner:
 
     def _imagine(self, wary: np.ndarray) -> None:
         watch, size = self._watch, min(len(self._watch.nearest), MAX_CAST)
-        self._cast = Cast(np.empty((_WORLDS + 1, size), OPPONENT), wary, np.empty(size), np.empty(size, OPPONENT))
+        worlds = np.empty((_WORLDS + 1, size), OPPONENT)
+        self._cast = Cast(worlds, wary, np.empty(size), np.empty(size, OPPONENT), risks=np.empty(0))
         imagine_worlds(self._stage.atlas, watch.scene, watch.tracks, watch.nearest, self._cast, self._stream)
+        if self._wheeled:
+            worlds["speed"] *= _WHEELED_SPEED
+            self._cast = self._cast._replace(wary=np.zeros_like(wary), risks=_WHEELED_RISKS)
         self._dice = np.array([self._random.getrandbits(64)], np.uint64)
 
     def _seek_success(self, full: int, was_holding: bool) -> None:

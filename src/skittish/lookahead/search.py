@@ -13,7 +13,7 @@ from skittish._jit import inlined, kernel, signed
 from skittish._random import GOLDEN, Stream
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.opponents import whole_moves
-from skittish.lookahead.imagination import Aim, Cast, flooding_work, survives
+from skittish.lookahead.imagination import Aim, Cast, flooding_work, risk_at, survives
 from skittish.world.fields import NOWHERE
 from skittish.world.moves import STAY, offset
 from skittish.world.routes import Path
@@ -26,6 +26,7 @@ _TICK, _TURN = 0.1, 0.3
 _TICK_OF_TAIL = -8.0  # once past the finish, the search dives for depth
 _BARRED = 20.0  # while any opponent is as near to the goal as the robot
 _BLOCKER, _LEAD, _LONGEST_LEAD = 6.0, 3.0, 16  # for each such opponent, and for each tick of its lead
+_RISK = 2.5  # for each unit of risk and of caution
 _FAR_OFF = 8  # moves, beyond which an opponent counts as on another side of the robot
 
 _STEPS = 4  # priorities to one unit of cost
@@ -188,7 +189,7 @@ def _grow(
         at = signed(puppet["cell"])
         node["cells"][i], node["headings"][i] = at, puppet["heading"]
         gap, lead = ticks_between(atlas, at, cell), to_goal - atlas.to_goal[np.uintp(at)] if done < 0 else -1
-        cost += style.caution * (cast.doubts[i] + 0.1) / (gap * gap)
+        cost += style.caution * (cast.doubts[i] + 0.1) / (gap * gap) + style.caution * _RISK * risk_at(cast, gap)
         outlook += puppet["speed"] * (_BLOCKER + _LEAD * min(lead, _LONGEST_LEAD)) if lead >= 0 else 0.0
         sides = (sides + np.uint64((lead >= 0) + 2 * (gap > _FAR_OFF))) * GOLDEN
         state = (state + np.uint64(at + ((whole_moves(4 * credit) & 3) << 16))) * GOLDEN

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skittish.drives.danger import Budget, budget_for
-from skittish.errors import check_count, check_number, unknown_name
+from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.exploration.explorer import Explorer
 from skittish.lookahead.evader import Evader, Intent, load_kernels
 from skittish.lookahead.planner import PARTS
@@ -30,6 +30,8 @@ class Navigator(BaseNavigator):
         deadline: Seconds after which `step` answers with its best move so far.
         budget: The most `Decision.work` to spend on one tick, or a function from danger to that.
         patrol: How a patrol picks among dull places: `steady`, `random` or `chua`.
+        wheeled: Whether the robot and its opponents only roughly keep to cells and ticks, as real bodies do. Plans then
+            keep their distance rather than rely on exact timing. `Driver` sets it.
         without: Parts to switch off, to see what they earn: `history`, `lookahead`, `shield`, `boredom`, `protean`.
     """
 
@@ -43,18 +45,22 @@ class Navigator(BaseNavigator):
         deadline: float | None = None,
         budget: int | Budget = budget_for,
         patrol: str = "steady",
+        wheeled: bool = False,
         without: Collection[str] = (),
     ) -> None:
         parts = frozenset((without,) if isinstance(without, str) else without)
         for part in parts.difference(PARTS):
             raise unknown_name("part", part, PARTS)
+        if wheeled not in (True, False):
+            raise SkittishError(f"wheeled must be True or False, not {wheeled!r}")
         fixed = 0 if callable(budget) else check_count("budget", budget)
         self._deadline = math.inf if deadline is None else check_number("deadline", deadline)
         self._patrol = patrol
         self._course: Course | None = None
         self._explorer: Explorer | None = None
         super().__init__(grid, goal, seed=seed, sight=sight)
-        self._evader = Evader(self.chart, self.sight, self.seed, budget if callable(budget) else lambda _: fixed, parts)
+        allowance = budget if callable(budget) else lambda _: fixed
+        self._evader = Evader(self.chart, self.sight, self.seed, allowance, parts, wheeled)
         load_kernels()
 
     @property

@@ -1,6 +1,7 @@
 """The driver: checks what a robot senses, and answers with a velocity."""
 
 import functools
+import inspect
 import math
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from skittish.adapters.driving.floor import Floor, Points, Pose, Scan
 from skittish.adapters.driving.guide import NO_PATH, Guide, Plan
 from skittish.adapters.driving.steering import STILL, Velocity, aim, approach, coast, pursue, safest
 from skittish.errors import SkittishError, check_number
-from skittish.navigators.registry import NavigatorSpec, make_navigator
+from skittish.navigators.registry import NavigatorSpec, find_navigator, make_navigator
 from skittish.world.fields import NOWHERE
 from skittish.world.grid import Grid, Point
 
@@ -42,7 +43,7 @@ class Driver:
         period: The seconds between calls of `step`.
         timeout: The age in seconds at which input is stale.
         tolerance: How near to the goal counts as there, in metres.
-        navigator: It and its `settings` are as for `make_navigator`.
+        navigator: It and its `settings` are as for `make_navigator`. One that takes `wheeled` is told that it is.
     """
 
     def __init__(
@@ -69,6 +70,8 @@ class Driver:
         self._period = check_number("period", period, 1e-3)
         self._timeout = check_number("timeout", timeout, self._period, above=True)
         self._tolerance = check_number("tolerance", tolerance, above=True)
+        if "wheeled" in inspect.signature(find_navigator(navigator)).parameters:
+            settings.setdefault("wheeled", True)
         self._new_navigator = functools.partial(make_navigator, navigator, seed=seed, **settings)
         self._velocity, self._stopping = STILL, False
         self._time: float | None = None

@@ -26,7 +26,6 @@ NO_PATH: Points = np.empty((0, 2))
 _LEAD = 4.0  # cells from the base within which the scout hurries
 _HURRIED, _UNHURRIED = 0.7, 0.95  # a tick's length, as a share of the time that the base needs for a cell
 _LEASH = 9  # moves from the base beyond which the scout is called back
-_SPARE = 1  # cells that the scout keeps between the two bodies
 _NEAR_FUTURE = 3  # moves of the scout's plan in which the base skips detours and waits
 
 
@@ -54,7 +53,7 @@ class Guide:
     ) -> None:
         self._floor, self._grid, self._exits, self._chassis = floor, floor.grid, floor.grid.exits, chassis
         self._contact = chassis.radius + chassis.margin + opponent_radius
-        self._shadows = Shadows(self._grid, round(self._contact / self._grid.resolution + _SPARE))
+        self._shadows = Shadows(self._grid, round(self._contact / self._grid.resolution))
         self._stillness, self._standing = Stillness(chassis.radius / 2), list[Point]()
         self._body = opponent_radius + self._stillness.slack
         self.target, self._goal = self._locate(goal)

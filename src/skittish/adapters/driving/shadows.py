@@ -26,7 +26,7 @@ class Stillness:
 
 
 class Shadows:
-    """Stands a *shadow* in for each opponent, `reach` moves nearer to the robot, to allow for bodies and for turning.
+    """Stands a *shadow* in for each opponent, `reach` moves nearer to the robot, to allow for their two bodies.
 
     Rounding a smooth motion to cells gives jumps, which a navigator would take for bursts of speed. So a shadow makes
     one move a tick, and more only to keep up with an opponent that really is faster.
