@@ -43,7 +43,7 @@ class Driver:
         period: The seconds between calls of `step`.
         timeout: The age in seconds at which input is stale.
         tolerance: How near to the goal counts as there, in metres.
-        navigator: It and its `settings` are as for `make_navigator`. One that takes `wheeled` is told that it is.
+        navigator: It and its `settings` are as for `make_navigator`. If it takes `wheeled`, that is True by default.
     """
 
     def __init__(
