@@ -75,8 +75,8 @@ def plot_learning(result: Learned, *panels: str) -> "Figure":
 
 
 def _values(axes: "Axes", result: Learned) -> None:
-    values = np.where(result.visits > 0, result.values, np.nan) if result.updates else result.values
-    draw_map(axes, result.grid, values, "value of the best move")
+    known = result.visits > 0 if result.updates else result.policy != UNDECIDED
+    draw_map(axes, result.grid, np.where(known, result.values, np.nan), "value of the best move")
     axes.set_title("Values")
 
 

@@ -15,7 +15,7 @@ Pixels = NDArray[np.uint8]  # [y, x, RGB]
 Shape = Literal["disc", "diamond", "square", "ring"]
 
 SMALLEST_MARK = 12  # pixels to the side of the cell that marks are sized for, however small the real ones are
-MOST_DABS = 24  # of the brush, from one cell to the next; the brush grows with the cells
+MOST_DABS = 64  # of the brush, from one cell to the next; the brush grows with the cells
 
 
 def to_rgb(scene: Scene, size: int = 512) -> Pixels:
