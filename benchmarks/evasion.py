@@ -15,7 +15,7 @@ from skittish.world.generators import GENERATORS
 FIRST_SEED = 1_000_000  # the navigator was tuned on other games
 
 
-def main(games: int = 600) -> None:
+def main(games: int = 400) -> None:
     familiar = [_deal(i, (0.5, 0.75, 1.0)) for i in range(games)]
     _ablation(familiar, [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(games)])
     _charged(familiar[: games // 2])

@@ -16,6 +16,7 @@ Weights = NDArray[np.float32]
 MOST_MOVES = 4  # in one tick; anything faster counts as this fast
 _PERIOD = 60  # ticks after which every pace repeats
 _FORGETTING = 0.004  # the chance, each tick, that the pace has changed
+_SPRINT = 8  # ticks; the best speed that it has kept up for so long is never forgotten
 _BEATS = 2  # moves that it takes to tell a slow opponent from one that has been idle
 _PLAUSIBLE = 0.015  # the shield ignores paces that together are less likely than this
 
@@ -61,6 +62,10 @@ def update_pace(track: np.void, weights: Weights, moves: int, idling: float) -> 
         weights[pace] = weights[pace] * (np.float32(1 - _FORGETTING) / total) + _FORGETTING * PACE_PRIOR[pace]
     for count in range(MOST_MOVES + 1):
         strides[count] = 0.98 * strides[count] + (count == moves)
+    track["recent"], moved = (track["recent"] << 1 | (moves > 0)) & (2**_SPRINT - 1), 0
+    for tick in range(_SPRINT):
+        moved += track["recent"] >> tick & 1
+    track["sprint"] = max(track["sprint"], (moved - 1) / (_SPRINT - 1))
     surprised = total < 0.05 and track["age"] > 4
     track["offbeat"] = 1.0 if surprised else 0.96 * track["offbeat"]
     track["longest_stride"], track["beats"] = max(track["longest_stride"], moves), track["beats"] + (moves > 0)
@@ -88,9 +93,10 @@ def sum_up_pace(track: np.void, weights: Weights) -> None:
         if weights[pace] > _PLAUSIBLE / 4:
             credit = max(credit, credits[pace] + SPEEDS[pace] - SPEEDS[top])
     track["top_speed"], track["top_credit"] = SPEEDS[top] + 1e-6, credit + 1e-6
-    irregular, stride = track["offbeat"] > 0.3 or weights[_PACES] > 0.2, max(track["longest_stride"], 1)
+    irregular = track["offbeat"] > 0.3 or weights[_PACES] > 0.2 or track["sprint"] > track["top_speed"] + 0.05
+    stride = max(track["longest_stride"], 1)
     if irregular:
-        track["top_speed"] = min(max(track["top_speed"], 1.15 * _mean_stride(track)), stride)
+        track["top_speed"] = min(max(track["top_speed"], track["sprint"], 1.15 * _mean_stride(track)), stride)
     if irregular or track["beats"] < _BEATS:  # it may move on any tick
         track["top_credit"] = max(stride - track["top_speed"], 0) + 2e-6
 
@@ -103,6 +109,8 @@ def imagine_pace(track: np.void, weights: Weights, opponent: np.void, likeliest:
         opponent["speed"], opponent["credit"] = _mean_stride(track) * (0.9 + 0.3 * uniform(stream)), uniform(stream)
     else:
         opponent["speed"], opponent["credit"] = SPEEDS[pace] + 1e-6, _CREDITS[track["age"] % _PERIOD, pace] + 1e-6
+    if track["sprint"] > opponent["speed"] + 0.05 and (likeliest or uniform(stream) < 0.7):
+        opponent["speed"] = track["sprint"] + 1e-6
 
 
 @inlined

@@ -34,6 +34,7 @@ TRACK = np.dtype(
         ("age", "i4"),
         ("unseen", "i4"),
         ("beats", "i4"),  # ticks on which it has moved, since it last seemed to be idle
+        ("recent", "i4"),  # a bit for each of the last few ticks, set if it moved
         ("resting", "i4"),  # ticks since it last moved
         ("sighting", "i4"),  # its row among this tick's sightings, or NOWHERE
         ("heading", "i4"),
@@ -42,13 +43,14 @@ TRACK = np.dtype(
         ("likeliest_pace", "i4"),
         ("longest_stride", "i4"),
         ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
-        *((name, "f8") for name in ("trust", "offbeat", "speed", "low_speed", "top_speed", "top_credit")),
+        *((name, "f8") for name in ("trust", "offbeat", "sprint", "speed", "low_speed", "top_speed", "top_credit")),
     ],
     align=True,
 )
 
 _MEMORY = 25  # ticks for which a hazard that is out of sight is kept in mind
 _DROPOUT = 3  # the same, where the robot should have seen it
+_LONGEST_BEAT = 5  # ticks between moves; a longer pause is idleness, not slowness
 _NO_MATCH = 1e9
 
 
@@ -222,7 +224,7 @@ def _follow(
                 tracks.fits,
                 stream,
             )
-        if moves or idling < 0.5:  # one that has no reason to move shows nothing of its speed
+        if moves or (idling < 0.5 and track["resting"] < _LONGEST_BEAT):  # one that has no reason to move shows nothing of its speed
             update_pace(track, tracks.paces[i], moves, idling)
         else:
             track["beats"] = 0
@@ -259,7 +261,7 @@ def _begin(tracks: Tracks, i: int, sighting: NDArray[np.int32]) -> None:
     track["x"] = track["seen_x"] = track["post_x"] = sighting[0]
     track["y"] = track["seen_y"] = track["post_y"] = sighting[1]
     track["obstacle"], track["heading"], track["trust"] = sighting[2], STAY, 0.3
-    track["age"] = track["unseen"] = track["resting"] = track["beats"] = track["longest_stride"] = track["offbeat"] = 0
+    track["age"] = track["unseen"] = track["resting"] = track["beats"] = track["recent"] = track["sprint"] = track["longest_stride"] = track["offbeat"] = 0
     for habit in range(HABITS):
         tracks.habits[i, habit] = HABIT_PRIORS[sighting[2], habit]
     track["likeliest_habit"] = typical_habit(tracks.habits[i])
