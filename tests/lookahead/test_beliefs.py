@@ -47,6 +47,14 @@ def test_each_opponent_keeps_its_own_speed():
     assert (fast.speed, slow.speed) == pytest.approx((1.0, 0.25), abs=0.04)
 
 
+@pytest.mark.parametrize("sleep", [5, 40])
+def test_one_that_has_slept_is_not_taken_to_be_slow(sleep):
+    navigator = sk.Navigator(sk.Grid(np.zeros((1, 40))), (39, 0), budget=0)
+    for x in [*range(20, 8, -1), *[9] * sleep, 8]:
+        decision = navigator.step((6, 0), [(x, 0)])
+    assert decision.cell != (7, 0)
+
+
 def test_the_order_of_opponents_changes_nothing():
     class Shuffled(sk.Navigator):
         def step(self, position, opponents):

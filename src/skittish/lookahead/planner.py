@@ -5,6 +5,7 @@ import time
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skittish._random import Stream
 from skittish.drives.danger import Budget
@@ -118,7 +119,7 @@ class Planner:
         """The work that may still be done without passing `limit` or the deadline."""
         return int(min(limit - self.work, (self._until - time.perf_counter()) / _SECONDS_PER_WORK))
 
-    def _imagine(self, wary: np.ndarray) -> None:
+    def _imagine(self, wary: NDArray[np.bool_]) -> None:
         watch, size = self._watch, min(len(self._watch.nearest), MAX_CAST)
         worlds = np.empty((_WORLDS + 1, size), OPPONENT)
         self._cast = Cast(worlds, wary, np.empty(size), np.empty(size, OPPONENT), risks=np.empty(0))

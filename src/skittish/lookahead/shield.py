@@ -18,6 +18,7 @@ from skittish.world.routes import Path
 _HORIZON = 6  # ticks
 _PENALTY = 0.3  # for a move after which the robot is sure of nothing, beside a wholly unpredictable opponent
 _LEAST_DOUBT = 0.05
+_CROWDING = 4  # the most ticks of progress that instinct gives up for room
 
 
 class Moves(NamedTuple):
@@ -99,10 +100,6 @@ def _rate_moves(
             contact = first_contact(atlas, threats, cell)
             if contact or move == STAY:
                 lasts, _ = outrun(atlas, feared, cell, 1, _HORIZON, finish, 0, region)
-                appeal = (
-                    -atlas.to_goal[cell]
-                    - dullness[cell]
-                    - 4 / (contact + 1)
-                    - (0 if atlas.to_goal[cell] <= finish else 4)
-                )
+                arrives = atlas.to_goal[cell] <= finish
+                appeal = _CROWDING * (arrives - 1 / (contact + 1)) - atlas.to_goal[cell] - dullness[cell]
         ratings[move, 0], ratings[move, 1], ratings[move, 2] = lasts, appeal, cell

@@ -27,23 +27,33 @@ from skittish.world.sight import clear_line, in_range
 
 TRACK = np.dtype(
     [
-        *((name, "i4") for name in ("x", "y")),  # on the map; a guess while it is out of sight
-        *((name, "i4") for name in ("seen_x", "seen_y", "post_x", "post_y", "next_x", "next_y")),
+        # Where it is. All but `cell` are on the map.
+        *((name, "i4") for name in ("x", "y")),  # a guess while it is out of sight
+        *((name, "i4") for name in ("seen_x", "seen_y")),  # where it was last seen
+        *((name, "i4") for name in ("post_x", "post_y")),  # where it was first seen
+        *((name, "i4") for name in ("next_x", "next_y")),  # where it is predicted to be
         ("cell", "i4"),  # on the stage, or NOWHERE
         ("distance", "i4"),  # moves to the robot; OUT_OF_REACH if it is off the stage
-        ("age", "i4"),
-        ("unseen", "i4"),
+        ("sighting", "i4"),  # its row among this tick's sightings, or NOWHERE
+        ("obstacle", "i4"),  # 1 if it is a moving obstacle
+        # What it has done.
+        ("age", "i4"),  # in ticks
+        ("unseen", "i4"),  # ticks since it was last seen
+        ("resting", "i4"),  # ticks since it last moved
+        ("heading", "i4"),  # its last move
         ("beats", "i4"),  # ticks on which it has moved, since it last seemed to be idle
         ("recent", "i4"),  # a bit for each of the last few ticks, set if it moved
-        ("resting", "i4"),  # ticks since it last moved
-        ("sighting", "i4"),  # its row among this tick's sightings, or NOWHERE
-        ("heading", "i4"),
-        ("obstacle", "i4"),
+        ("longest_stride", "i4"),  # the most moves in one tick
+        ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
+        ("sprint", "f8"),  # the best speed that it has kept up
+        # What that suggests.
         ("likeliest_habit", "i4"),
         ("likeliest_pace", "i4"),
-        ("longest_stride", "i4"),
-        ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
-        *((name, "f8") for name in ("trust", "offbeat", "sprint", "speed", "low_speed", "top_speed", "top_credit")),
+        ("trust", "f8"),  # the recent chance that the belief gave to its moves
+        ("offbeat", "f8"),  # 1 when it has just broken its pace, then fading
+        ("speed", "f8"),  # expected
+        ("low_speed", "f8"),  # the lowest that is likely
+        *((name, "f8") for name in ("top_speed", "top_credit")),  # the quickest pace that the shield allows for
     ],
     align=True,
 )
@@ -204,7 +214,7 @@ def _follow(
     track, puppet = tracks.records[i], tracks.puppet[0]
     dx, dy, arrived = x - track["x"], y - track["y"], _on_stage(atlas, scene, x, y)
     if learning and not track["unseen"]:
-        moves, idling = max(abs(dx), abs(dy)), 0.49
+        moves, idling = max(abs(dx), abs(dy)), 0.49  # off the stage, a pause counts for as little as it can
         if track["cell"] != NOWHERE and arrived != NOWHERE:
             embody(atlas, scene, track, puppet)
             puppet["slack"], puppet["speed"] = 0, SPEEDS[track["likeliest_pace"]] + 1e-6
@@ -224,7 +234,8 @@ def _follow(
                 tracks.fits,
                 stream,
             )
-        if moves or (idling < 0.5 and track["resting"] < _LONGEST_BEAT):  # one that has no reason to move shows nothing of its speed
+        # One that has no reason to move shows nothing of its speed.
+        if moves or (idling < 0.5 and track["resting"] < _LONGEST_BEAT):
             update_pace(track, tracks.paces[i], moves, idling)
         else:
             track["beats"] = 0
@@ -261,7 +272,8 @@ def _begin(tracks: Tracks, i: int, sighting: NDArray[np.int32]) -> None:
     track["x"] = track["seen_x"] = track["post_x"] = sighting[0]
     track["y"] = track["seen_y"] = track["post_y"] = sighting[1]
     track["obstacle"], track["heading"], track["trust"] = sighting[2], STAY, 0.3
-    track["age"] = track["unseen"] = track["resting"] = track["beats"] = track["recent"] = track["sprint"] = track["longest_stride"] = track["offbeat"] = 0
+    track["age"] = track["unseen"] = track["resting"] = track["beats"] = track["recent"] = 0
+    track["longest_stride"] = track["sprint"] = track["offbeat"] = 0
     for habit in range(HABITS):
         tracks.habits[i, habit] = HABIT_PRIORS[sighting[2], habit]
     track["likeliest_habit"] = typical_habit(tracks.habits[i])
