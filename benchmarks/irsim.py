@@ -6,6 +6,7 @@ the points that they are given, and judges collisions.
     python -m benchmarks.irsim [GAMES [FIRST_SEED]]
 """
 
+import gc
 import itertools
 import json
 import math
@@ -131,6 +132,7 @@ class World:
                 for x, y, w, h in arena.blocks
             ],
         }
+        gc.collect()  # ir-sim deadlocks if an old world is collected while a new one sets up its logger
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "arena.yaml")
             path.write_text(json.dumps(description))
