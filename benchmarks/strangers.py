@@ -1,4 +1,4 @@
-"""Opponents that the navigator's family of behaviours does not hold, and was not tuned against."""
+"""Opponents that the navigator's family of behaviours cannot describe."""
 
 import math
 from collections import defaultdict
