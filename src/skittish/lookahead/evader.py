@@ -17,7 +17,7 @@ from skittish.lookahead.watch import Watch
 from skittish.world.chart import Chart
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
-from skittish.world.routes import Path
+from skittish.world.routes import NO_ROUTE, Path
 
 _LEG = 96  # ticks of a long route that are thought about at once
 _ERRAND = 12  # the same, for a route that has no goal at its end
@@ -25,7 +25,6 @@ _LEAD = 6  # ticks that must be in hand at the end of a leg for it to need no th
 _TAIL = 10  # ticks that a plan must last beyond the end of a leg
 # The worth of being merely alive: beside winning now, finishing a leg of the way, and finishing an errand.
 _ALIVE, _ALIVE_ON_A_LEG, _ALIVE_ON_AN_ERRAND = 0.65, 0.8, 0.9
-_NO_ROUTE: NDArray[np.int32] = np.empty((0, 2), np.int32)
 
 
 class Intent(NamedTuple):
@@ -121,8 +120,8 @@ class Evader:
 
     def _if_legal(self, position: Cell, path: Path) -> NDArray[np.int32]:
         """A path as a route; empty if it begins with a move into what is still unknown."""
-        route = self._stage.cells(path) if len(path) else _NO_ROUTE
-        return route if len(route) and tuple(route[0].tolist()) in self._chart.options(position) else _NO_ROUTE
+        route = self._stage.cells(path) if len(path) else NO_ROUTE
+        return route if len(route) and tuple(route[0].tolist()) in self._chart.options(position) else NO_ROUTE
 
     def _describe(self, plan: Plan, robot: int) -> str:
         if plan.path[0] == robot:

@@ -15,7 +15,7 @@ from skittish.lookahead.habits import describe
 from skittish.lookahead.stage import Stage
 from skittish.lookahead.tracking import Scene, new_tracks, update_tracks
 from skittish.world.chart import Chart
-from skittish.world.moves import MOVES, STAY, Cell
+from skittish.world.moves import MOVE_BY_SHIFT, STAY, Cell
 from skittish.world.occupancy import FREE
 
 _MAX_THREATS = 32
@@ -27,7 +27,6 @@ _NEWCOMER = 8  # ticks for which a hazard's speed is an open question
 _QUICK, _SLOW = (2.0, 1.5, 1.25), (3 / 4, 2 / 3, 1 / 2, 1 / 3, 1 / 4)  # the speeds that are supposed of it
 _HARMLESS = 20  # ticks without a move, after which a bold robot stops expecting one
 _REPORT = ["seen_x", "seen_y", "likeliest_habit", "longest_stride", "trust", "unseen", "speed", "obstacle", "distance"]
-_HEADINGS = {shift: move for move, shift in enumerate(MOVES)}
 
 
 class Watch:
@@ -52,7 +51,7 @@ class Watch:
 
     def update(self, position: Cell, opponents: list[Cell], obstacles: list[Cell]) -> None:
         stage, last = self._stage, self.scene
-        heading = _HEADINGS.get((position[0] - last.x, position[1] - last.y), STAY)
+        heading = MOVE_BY_SHIFT.get((position[0] - last.x, position[1] - last.y), STAY)
         self.scene = Scene(stage.left, stage.top, *position, heading, last.sight)
         # Sorted, so that the order in which they are reported changes nothing.
         rows = sorted([(*self._snap(at), kind) for kind, cells in enumerate((opponents, obstacles)) for at in cells])

@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish.world.moves import Cell
-
-NO_ROUTE: NDArray[np.int32] = np.empty((0, 2), np.int32)
+from skittish.world.routes import NO_ROUTE
 
 
 class Belief(NamedTuple):

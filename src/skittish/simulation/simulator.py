@@ -18,13 +18,11 @@ from skittish.simulation.scenario import Opponent, OpponentView, Scenario
 from skittish.world.chart import NO_CELLS
 from skittish.world.fields import FAR, NOWHERE, tick_field
 from skittish.world.grid import Grid
-from skittish.world.moves import MOVES, Cell, allows
+from skittish.world.moves import MOVE_BY_SHIFT, Cell, allows
 from skittish.world.occupancy import OCCUPIED
 from skittish.world.sight import visible_cells
 
 Outcome = Literal["won", "caught", "late", "no-route"]
-
-_MOVE_BY_SHIFT = {shift: move for move, shift in enumerate(MOVES)}
 
 
 class IllegalMoveError(SkittishError):
@@ -174,7 +172,7 @@ class Simulator:
 
     def _legal_move(self, who: str, here: Cell, there: Cell) -> int:
         x, y = self.grid.check_cell(there, f"at tick {self.tick + 1}, the next cell of {who}")
-        move = _MOVE_BY_SHIFT.get((x - here[0], y - here[1]))
+        move = MOVE_BY_SHIFT.get((x - here[0], y - here[1]))
         if move is None or not allows(self.grid.exits[self.grid.index(here)], move):
             diagonal = "round a corner" if self.grid.neighbours == 8 else "diagonal, on a grid of 4 neighbours"
             why = "more than one move away" if move is None else self.grid.blockage((x, y)) or diagonal

@@ -16,13 +16,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from skittish.navigators.decision import NO_ROUTE, Decision
+from skittish.navigators.decision import Decision
 from skittish.simulation.trace import Trace
 from skittish.views import style
 from skittish.views.raster import terrain
 from skittish.views.scene import known_box, outlooks
 from skittish.views.story import headline, setting, voice
-from skittish.world.routes import shared_tail
+from skittish.world.routes import NO_ROUTE, shared_tail
 
 SCRIPTS = ("game.js", "board.js", "panel.js", "timeline.js", "player.js")
 TERRAIN_SIDE = 2048  # pixels; phones refuse much larger canvases

@@ -19,6 +19,7 @@ DX = (1, 0, -1, 0, 1, -1, -1, 1, 0)
 DY = (0, 1, 0, -1, 1, 1, -1, -1, 0)
 STAY = 8
 MOVES = tuple(zip(DX, DY, strict=True))
+MOVE_BY_SHIFT = {step: move for move, step in enumerate(MOVES)}
 DIAGONAL = math.sqrt(2)
 
 _DX, _DY = np.array(DX), np.array(DY)  # kernels index constant arrays without the branches that a tuple costs

@@ -16,6 +16,7 @@ from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, follow, offset
 
 Path = NDArray[np.int32]  # flat indices, each one legal move from the last
 
+NO_ROUTE: NDArray[np.int32] = np.empty((0, 2), np.int32)
 _SMALL_MAP = 4096  # cells; it is quicker to search all of one than to guess
 
 
