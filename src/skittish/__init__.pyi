@@ -1,10 +1,10 @@
-from .adapters.driving.chassis import Chassis as Chassis
 from .adapters.driving.driver import Command as Command
 from .adapters.driving.driver import Driver as Driver
 from .adapters.driving.floor import Scan as Scan
 from .adapters.gym_learning import learn_env as learn_env
 from .drives.chua import chua as chua
 from .drives.schedule import schedule as schedule
+from .dynamics.chassis import Chassis as Chassis
 from .errors import NoRouteError as NoRouteError
 from .errors import SkittishError as SkittishError
 from .errors import SkittishWarning as SkittishWarning

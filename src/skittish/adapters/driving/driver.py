@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skittish.adapters.driving.chassis import Chassis
-from skittish.adapters.driving.floor import Floor, Points, Pose, Scan
+from skittish.adapters.driving.floor import Floor, Points, Scan
 from skittish.adapters.driving.guide import NO_PATH, Guide, Plan
-from skittish.adapters.driving.steering import STILL, Velocity, aim, approach, coast, pursue, safest
+from skittish.adapters.driving.steering import aim, safest
+from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity, approach, coast, pursue
 from skittish.errors import SkittishError, check_number
 from skittish.navigators.registry import NavigatorSpec, find_navigator, make_navigator
 from skittish.world.fields import NOWHERE

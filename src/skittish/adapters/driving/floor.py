@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from skittish._jit import inlined, kernel
 from skittish.adapters.driving.clearance import MAPPED, OPEN, SCANNED, STANDING, Walls, fits, gap, slides
+from skittish.dynamics.chassis import Pose
 from skittish.world.chart import NO_CELLS
 from skittish.world.fields import NOWHERE
 from skittish.world.grid import Grid, Point
 from skittish.world.occupancy import check_size
 
-Pose = tuple[float, float, float]  # x and y in metres, and the heading in radians, anticlockwise from the x axis
 Points = NDArray[np.float64]  # [n, 2] in metres
 Cells = NDArray[np.int32]  # [n, 2]
 

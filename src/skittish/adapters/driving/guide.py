@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skittish.adapters.driving.chassis import Chassis
-from skittish.adapters.driving.floor import Cells, Floor, Points, Pose, Scan
+from skittish.adapters.driving.floor import Cells, Floor, Points, Scan
 from skittish.adapters.driving.shadows import Shadows, Stillness
-from skittish.adapters.driving.steering import STILL, smooth
+from skittish.adapters.driving.steering import smooth
+from skittish.dynamics.chassis import STILL, Chassis, Pose
 from skittish.errors import SkittishError
 from skittish.navigators.decision import Decision
 from skittish.world.fields import FAR, NOWHERE, Ticks, tick_field

@@ -6,15 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, subroutine
-from skittish.adapters.driving.chassis import Chassis
 from skittish.adapters.driving.clearance import Walls, fits, gap, slides
-
-Velocity = tuple[float, float, float]  # forward and leftward in m/s, and anticlockwise in rad/s
-
-STILL: Velocity = (0.0, 0.0, 0.0)
+from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity, approach, coast
 
 _PASSES = 3  # of smoothing; more would stray from the cells that the navigator found safe
-_BRAKING = 0.7  # the share of its deceleration that the base plans to use
 
 
 @kernel
@@ -55,43 +50,9 @@ def aim(
     return first, to_x, to_y, left
 
 
-def pursue(chassis: Chassis, bearing: float, distance: float, stop_within: float, hold: float) -> Velocity:
-    """The velocity that heads for a place at `bearing` from the robot's heading."""
-    stoppable = math.sqrt(2 * _BRAKING * chassis.max_acceleration * stop_within)
-    speed = min(chassis.max_speed, stoppable, stop_within / (2 * hold))
-    if chassis.holonomic:
-        return speed * math.cos(bearing), speed * math.sin(bearing), 0.0
-    error = math.remainder(bearing, math.tau)
-    stoppable = math.sqrt(2 * _BRAKING * chassis.max_turn_acceleration * abs(error))
-    turn = math.copysign(min(chassis.max_turn_rate, stoppable, abs(error) / (2.5 * hold)), error)
-    orbit = chassis.max_turn_rate * distance / max(2 * abs(math.sin(error)), 1e-9)  # any faster, and it would circle
-    return min(speed * max(math.cos(error), 0), orbit), 0.0, turn
-
-
-@inlined
-def approach(chassis: Chassis, velocity: Velocity, wanted: Velocity, seconds: float) -> Velocity:
-    """The nearest velocity to `wanted` that the acceleration limits allow."""
-    forward, left, turn = wanted[0] - velocity[0], wanted[1] - velocity[1], wanted[2] - velocity[2]
-    share = min(chassis.max_acceleration * seconds / max(math.hypot(forward, left), 1e-12), 1.0)
-    most = chassis.max_turn_acceleration * seconds
-    return velocity[0] + share * forward, velocity[1] + share * left, velocity[2] + min(max(turn, -most), most)
-
-
-@inlined
-def coast(pose: Velocity, velocity: Velocity, seconds: float) -> Velocity:
-    """Where a velocity takes a pose."""
-    (x, y, heading), (forward, left, turn) = pose, velocity
-    cos, sin = math.cos(heading + turn * seconds / 2), math.sin(heading + turn * seconds / 2)
-    return (
-        x + (forward * cos - left * sin) * seconds,
-        y + (forward * sin + left * cos) * seconds,
-        heading + turn * seconds,
-    )
-
-
 @kernel
 def safest(
-    walls: Walls, chassis: Chassis, pose: Velocity, velocity: Velocity, wanted: Velocity, seconds: float, hold: float
+    walls: Walls, chassis: Chassis, pose: Pose, velocity: Velocity, wanted: Velocity, seconds: float, hold: float
 ) -> Velocity:
     """The velocity nearest to `wanted` that can be reached in `seconds`, held for `hold`, and braked clear of walls.
 
@@ -111,7 +72,7 @@ def safest(
 
 
 @subroutine
-def _can_stop(walls: Walls, chassis: Chassis, radius: float, pose: Velocity, velocity: Velocity, hold: float) -> bool:
+def _can_stop(walls: Walls, chassis: Chassis, radius: float, pose: Pose, velocity: Velocity, hold: float) -> bool:
     (x, y, heading), (forward, left, turn) = pose, velocity
     while math.hypot(forward, left) > 1e-9:
         parts = int(4 * math.hypot(forward, left) * hold / chassis.radius) + 1

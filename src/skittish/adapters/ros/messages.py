@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from skittish.adapters.driving.driver import Command
-from skittish.adapters.driving.floor import Points, Pose, Scan
+from skittish.adapters.driving.floor import Points, Scan
+from skittish.dynamics.chassis import Pose
 from skittish.errors import SkittishError
 from skittish.world.grid import Grid
 from skittish.world.occupancy import FREE

@@ -1,0 +1,69 @@
+"""A robot's body and limits, and how it moves within them."""
+
+import math
+from typing import Any, NamedTuple
+
+from skittish._jit import inlined
+from skittish.errors import SkittishError, check_number
+
+Pose = tuple[float, float, float]  # x and y in metres, and the heading in radians, anticlockwise from the x axis
+Velocity = tuple[float, float, float]  # forward and leftward in m/s, and anticlockwise in rad/s
+
+STILL: Velocity = (0.0, 0.0, 0.0)
+
+_BRAKING = 0.7  # the share of its deceleration that the base plans to use
+
+
+class Chassis(NamedTuple):
+    """A round base. It drives forward and turns on the spot or, if it is `holonomic`, slides and keeps its heading."""
+
+    radius: float = 0.2  # m, of a disc round the point that it turns about
+    max_speed: float = 0.5  # m/s
+    max_acceleration: float = 1.0  # m/s², in braking too
+    max_turn_rate: float = 1.5  # rad/s
+    max_turn_acceleration: float = 3.0  # rad/s²
+    margin: float = 0.05  # m kept from walls beyond the radius; steering may spend half of it
+    holonomic: bool = False
+
+    def checked(self) -> "Chassis":
+        """The same with plain floats, as kernels need. Raises unless every number is above 0."""
+        *numbers, holonomic = self
+        if holonomic not in (True, False):
+            raise SkittishError(f"holonomic must be True or False, not {holonomic!r}")
+        floats: Any = (check_number(*field, above=True) for field in zip(self._fields, numbers, strict=False))
+        return Chassis(*floats)._replace(holonomic=bool(holonomic))
+
+
+@inlined
+def pursue(chassis: Chassis, bearing: float, distance: float, stop_within: float, hold: float) -> Velocity:
+    """The velocity that heads for a place at `bearing` from the robot's heading."""
+    stoppable = math.sqrt(2 * _BRAKING * chassis.max_acceleration * stop_within)
+    speed = min(chassis.max_speed, stoppable, stop_within / (2 * hold))
+    if chassis.holonomic:
+        return speed * math.cos(bearing), speed * math.sin(bearing), 0.0
+    error = bearing - math.tau * round(bearing / math.tau)
+    stoppable = math.sqrt(2 * _BRAKING * chassis.max_turn_acceleration * abs(error))
+    turn = math.copysign(min(chassis.max_turn_rate, stoppable, abs(error) / (2.5 * hold)), error)
+    orbit = chassis.max_turn_rate * distance / max(2 * abs(math.sin(error)), 1e-9)  # any faster, and it would circle
+    return min(speed * max(math.cos(error), 0.0), orbit), 0.0, turn
+
+
+@inlined
+def approach(chassis: Chassis, velocity: Velocity, wanted: Velocity, seconds: float) -> Velocity:
+    """The nearest velocity to `wanted` that the acceleration limits allow."""
+    forward, left, turn = wanted[0] - velocity[0], wanted[1] - velocity[1], wanted[2] - velocity[2]
+    share = min(chassis.max_acceleration * seconds / max(math.hypot(forward, left), 1e-12), 1.0)
+    most = chassis.max_turn_acceleration * seconds
+    return velocity[0] + share * forward, velocity[1] + share * left, velocity[2] + min(max(turn, -most), most)
+
+
+@inlined
+def coast(pose: Pose, velocity: Velocity, seconds: float) -> Pose:
+    """Where a velocity takes a pose."""
+    (x, y, heading), (forward, left, turn) = pose, velocity
+    cos, sin = math.cos(heading + turn * seconds / 2), math.sin(heading + turn * seconds / 2)
+    return (
+        x + (forward * cos - left * sin) * seconds,
+        y + (forward * sin + left * cos) * seconds,
+        heading + turn * seconds,
+    )
