@@ -8,9 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skittish.drives.danger import Budget, budget_for
+from skittish.dynamics.chassis import Chassis
 from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.exploration.explorer import Explorer
 from skittish.lookahead.evader import Evader, Intent, load_kernels
+from skittish.lookahead.metric.tactician import Tactician
 from skittish.lookahead.planner import PARTS
 from skittish.navigators.base import BaseNavigator
 from skittish.navigators.course import Course
@@ -30,8 +32,7 @@ class Navigator(BaseNavigator):
         deadline: Seconds after which `step` answers with its best move so far.
         budget: The most `Decision.work` to spend on one tick, or a function from danger to that.
         patrol: How a patrol picks among dull places: `steady`, `random` or `chua`.
-        wheeled: Whether the robot and its opponents only roughly keep to cells and ticks, as real bodies do. Plans then
-            keep their distance rather than rely on exact timing. `Driver` sets it.
+        wheeled: Whether to look ahead in metres and seconds when it is behind a `Driver`, which sets it.
         without: Parts to switch off, to see what they earn: `history`, `lookahead`, `shield`, `boredom`, `protean`.
     """
 
@@ -61,6 +62,7 @@ class Navigator(BaseNavigator):
         super().__init__(grid, goal, seed=seed, sight=sight)
         allowance = budget if callable(budget) else lambda _: fixed
         self._evader = Evader(self.chart, self.sight, self.seed, allowance, parts, wheeled)
+        self._budget, self._metric = allowance, wheeled and not parts
         load_kernels()
 
     @property
@@ -69,6 +71,12 @@ class Navigator(BaseNavigator):
         if self._explorer is None:
             self._explorer = Explorer(self.chart, self.sight, self.seed, self._patrol)
         return self._explorer
+
+    def tactician(self, chassis: Chassis, contact: float) -> Tactician | None:
+        """What steers a real base among opponents in place of `step`; None if a subclass has its own say in that."""
+        if not self._metric or (type(self).step, type(self).decide) != (Navigator.step, Navigator.decide):
+            return None
+        return Tactician(self.chart, self.grid.resolution, chassis, contact, self.seed, self._budget, self._deadline)
 
     def goal_changed(self) -> None:
         self._course = None if self.goal is None else Course(self.grid, self.chart, self.goal)

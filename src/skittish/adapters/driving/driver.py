@@ -17,8 +17,6 @@ from skittish.navigators.registry import NavigatorSpec, find_navigator, make_nav
 from skittish.world.fields import NOWHERE
 from skittish.world.grid import Grid, Point
 
-_AHEAD = 3.0  # cells along the path at which the base steers
-
 
 class Command(NamedTuple):
     """What to send to the base, in its own frame, and why."""
@@ -150,6 +148,8 @@ class Driver:
             return self.stop(now, "lost")
         if self._guide.target is not None and math.dist(pose[:2], self._guide.target) <= self._tolerance:
             self._drop_plan("arrived")
+        elif plan := self._guide.evade(now, pose, here, self._velocity, others, times[1]):
+            self._adopt(plan)
         elif self._guide.is_due(now, pose[:2], slack=self._period / 2):
             self._adopt(self._guide.plan(now, here, moving))
 
@@ -178,7 +178,7 @@ class Driver:
         self._guide.recall()
 
     def _follow(self, pose: Pose, hold: float) -> Velocity:
-        (x, y, heading), ahead = pose, _AHEAD * self._cell_size
+        (x, y, heading), ahead = pose, self._plan.ahead
         self._next, to_x, to_y, left = aim(self._floor.walls, self.chassis, x, y, self._plan.path, self._next, ahead)
         bearing, distance = math.atan2(to_y - y, to_x - x) - heading, math.hypot(to_x - x, to_y - y)
         return pursue(self.chassis, bearing, distance, left if self._plan.halts else math.inf, hold)

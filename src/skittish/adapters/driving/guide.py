@@ -2,6 +2,8 @@
 
 A base cannot follow a grid move for move, and a navigator that is put somewhere unexpected has to drop its plan. So the
 navigator moves a *scout*, exactly as it decides. The scout keeps a few cells ahead of the base, which cuts its corners.
+
+That is too rough to dodge by. Among opponents the default navigator has its *tactician* steer the base itself.
 """
 
 import math
@@ -13,9 +15,11 @@ import numpy as np
 from skittish.adapters.driving.floor import Cells, Floor, Points, Scan
 from skittish.adapters.driving.shadows import Shadows, Stillness
 from skittish.adapters.driving.steering import smooth
-from skittish.dynamics.chassis import STILL, Chassis, Pose
+from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity
 from skittish.errors import SkittishError
+from skittish.lookahead.metric.tactician import Sighting
 from skittish.navigators.decision import Decision
+from skittish.navigators.default import Navigator
 from skittish.world.fields import FAR, NOWHERE, Ticks, tick_field
 from skittish.world.grid import Point
 from skittish.world.moves import Cell, find_exits, options
@@ -25,6 +29,7 @@ NO_PATH: Points = np.empty((0, 2))
 
 _LEAD = 4.0  # cells from the base within which the scout hurries
 _HURRIED, _UNHURRIED = 0.7, 0.95  # a tick's length, as a share of the time that the base needs for a cell
+_AHEAD = 3.0  # how far ahead the base steers: in cells after the scout, and in clearances for a tactician
 _LEASH = 9  # moves from the base beyond which the scout is called back
 _NEAR_FUTURE = 3  # moves of the scout's plan in which the base skips detours and waits
 
@@ -34,6 +39,7 @@ class Plan(NamedTuple):
     halts: bool = True  # whether to stop at its end, rather than expect more
     danger: float = 0.0
     mode: str = "wait"
+    ahead: float = 0.0  # m along the path at which to steer
 
 
 class Guide:
@@ -60,6 +66,8 @@ class Guide:
         self._navigator = new_navigator(self._grid, self._goal)
         if not hasattr(self._navigator, "observe"):
             raise SkittishError("to drive, a navigator needs observe(free, blocked), as BaseNavigator's have")
+        ours = isinstance(self._navigator, Navigator)
+        self._tactician = self._navigator.tactician(chassis, self._contact) if ours else None
         self._scout, self._stride, self._ticked = NOWHERE, 0.0, -math.inf
         # Load the kernels now, so that no tick waits for them.
         smooth(floor.walls, 0.0, NO_PATH)
@@ -92,6 +100,21 @@ class Guide:
         """The base's planning cell; NOWHERE if it is in a wall, off the map, or cut off from every one."""
         room, wanted = self._floor.room_at(base), self._chassis.radius + self._chassis.margin / 2
         return self._floor.foothold(base, min(room, wanted)) if room > 0 else NOWHERE
+
+    def evade(
+        self, now: float, pose: Pose, here: int, velocity: Velocity, opponents: Points, seen: float
+    ) -> Plan | None:
+        """The tactician's plan, or None if it is for the scout to lead."""
+        if self._tactician is None:
+            return None
+        sighted = [Sighting((x, y), cell) for x, y in opponents.tolist() if (cell := self._lair((x, y))) != NOWHERE]
+        goal = Sighting(self.target, self._grid.index(self._goal)) if self.target and self._goal else None
+        answer = self._tactician.steer(now, Sighting(pose[:2], here), pose[2], velocity, goal, sighted, seen)
+        if answer is None or (answer.mode == "survive" and self._navigator.sight is not None):  # it is free to patrol
+            return None
+        self.recall()
+        ahead = _AHEAD * (self._chassis.radius + self._chassis.margin)
+        return Plan(answer.path, True, answer.danger, answer.mode, ahead)
 
     def is_due(self, now: float, base: Point, slack: float) -> bool:
         """Whether it is time for a tick, give or take `slack` seconds."""
@@ -127,7 +150,7 @@ class Guide:
             sealed = self._goal is not None and to_scout[grid.index(self._goal)] == FAR
             return Plan(danger=decision.danger, mode="no-route" if sealed else decision.mode)
         smooth(self._floor.walls, self._chassis.radius + self._chassis.margin, path)
-        return Plan(path, halts, decision.danger, decision.mode)
+        return Plan(path, halts, decision.danger, decision.mode, _AHEAD * grid.resolution)
 
     def _update(self, opened: Cells, closed: Cells) -> None:
         if len(opened) or len(closed):
