@@ -32,6 +32,7 @@ PUPPET = np.dtype([*BODY, ("habit", "i8"), ("weight", "f8"), ("peril", "f8")])
 
 _FORESIGHT = 0.935  # peril counts this much less for each step that there is to see it coming
 _LEAST_URGENCY = 0.03  # but never less than this
+_PUTTING_OFF = 2.0  # times the present peril, for a plan that does not arrive
 _THERE = 0.5  # cells from a point at which the base stops
 _ROBOT_WORK = 6  # of imagining a step of the base, where a puppet's is 1
 
@@ -66,33 +67,35 @@ def rate(ways: Ways, scene: Scene, plan: np.void, ceiling: float) -> int:
         puppets[i] = scene.cast[i]
         puppets[i]["at"] = onto_map(ways, puppets[i]["at"])
     plan["trail"][0], plan["moving"] = base.at, STEPS
-    step, leg, soon, risk, cost, left = 0, 0, 1.0, 0.0, -math.inf, math.inf
-    while step < STEPS and cost < ceiling and left > 0:
+    step, leg, soon, risk, present, cost, arrived = 0, 0, 1.0, 0.0, 0.0, -math.inf, False
+    while step < STEPS and cost < ceiling and not arrived:
         while leg < plan["legs"] and plan["until"][leg] <= step * scene.stride:
             leg += 1
         before = base.at
         target = plan["points"][leg] if leg < plan["legs"] else scene.goal if scene.bound else before
         along, detour = way_to_goal(ways, before, scene.goal - before)
-        if scene.bound:  # a stale field may have no way from a cell that has only just opened
-            left = max((length(scene.goal - before) + min(detour, len(ways.exits))) / pace - 0.5, 0.0)
-        if not (scene.bound and target == scene.goal):
+        left, homing = length(scene.goal - before) + min(detour, len(ways.exits)), scene.bound and target == scene.goal
+        if not homing:
             along, detour = way_by_hub(ways, hub_for(ways, target), before, target - before)
         distance = length(target - before) + detour
-        if distance < _THERE and target != scene.goal:
+        if distance < _THERE and not homing:
             plan["moving"] = min(plan["moving"], step)
 
-        base, step, soon = _drive(ways, scene, base, along, distance), step + 1, soon * _FORESIGHT
+        base, soon = _drive(ways, scene, base, along, distance, math.inf if homing else distance), soon * _FORESIGHT
         risk += _hunt(ways, scene, before, base.at, _LEAST_URGENCY + (1 - _LEAST_URGENCY) * soon)
-        plan["trail"][step], cost = base.at, risk + (scene.haste * (step + left) if scene.bound else 0.0)
+        step, present, arrived = step + 1, present if step else risk, homing and left < pace
+        plan["trail"][step], cost = base.at, risk + (scene.haste * (step + left / pace) if scene.bound else 0.0)
+    if scene.bound and not arrived:  # whoever is at its heels now will still be there when it does turn in
+        cost += _PUTTING_OFF * present
     plan["risk"], plan["cost"], plan["steps"] = risk, cost, step
     return (step + 2) * (len(puppets) + _ROBOT_WORK)
 
 
 @inlined
-def _drive(ways: Ways, scene: Scene, base: Motion, along: complex, distance: float) -> Motion:
+def _drive(ways: Ways, scene: Scene, base: Motion, along: complex, distance: float, stop_within: float) -> Motion:
     """A step of the base, as the driver would steer it. Scraping along a wall costs it speed."""
     bearing, old = math.atan2(along.imag, along.real) - base.heading, base.velocity
-    wanted = pursue(scene.chassis, bearing, distance, distance, scene.stride / 2) if distance >= _THERE else STILL
+    wanted = pursue(scene.chassis, bearing, distance, stop_within, scene.stride / 2) if stop_within >= _THERE else STILL
     new = approach(scene.chassis, old, wanted, scene.stride)
     mean = (old[0] + new[0]) / 2, (old[1] + new[1]) / 2, (old[2] + new[2]) / 2
     x, y, heading = coast((0.0, 0.0, base.heading), mean, scene.stride)
