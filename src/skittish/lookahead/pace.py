@@ -98,7 +98,7 @@ def sum_up_pace(track: np.void, weights: Weights) -> None:
     if irregular:
         track["top_speed"] = min(max(track["top_speed"], track["sprint"], 1.15 * _mean_stride(track)), stride)
     if irregular or track["beats"] < _BEATS:  # it may move on any tick
-        track["top_credit"] = max(stride - track["top_speed"], 0) + 2e-6
+        track["top_credit"] = max(stride - track["top_speed"], credit) + 2e-6
 
 
 @inlined
