@@ -1,3 +1,5 @@
+import math
+
 import numpy as np
 import pytest
 
@@ -34,6 +36,17 @@ def test_it_learns_a_speed(speed):
 )
 def test_it_recognises_a_behaviour(opponent, words):
     assert watch(opponent)[0].behaviour.startswith(words)
+
+
+def test_it_recognises_one_that_keeps_to_the_side_of_the_goal():
+    def stalk(view):
+        def moves(cell, to):
+            return max(abs(cell[0] - to[0]), abs(cell[1] - to[1]))
+
+        options = sorted(view.options, key=lambda cell: math.dist(cell, view.robot))
+        return min(options, key=lambda cell: moves(cell, view.robot) + 0.4 * moves(cell, view.goal))
+
+    assert watch(sk.Opponent(stalk, (50, 5)), ticks=16)[0].behaviour.startswith("stalks")
 
 
 def test_trust_follows_how_well_it_has_predicted():

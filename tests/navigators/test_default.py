@@ -46,6 +46,14 @@ def test_it_wins_what_can_be_won_against_a_perfect_pursuer(speed):
     assert sum(sk.run(game).outcome == "won" for game in games) >= 39
 
 
+def test_a_race_is_never_called_off_when_a_newcomer_shows_its_speed():
+    trip = sk.deal("rooms", 1, size=16)
+    pursuer = sk.PerfectPursuer(trip.grid, trip.goal, 0.75)
+    for game in pursuer.winnable_games(150, 0, tight=True):
+        racing = [mode == "race" for mode in modes(sk.run(replace(game, limit=4)))]
+        assert racing == sorted(racing)
+
+
 @pytest.mark.parametrize("speed", [0.5, 1.0])
 def test_it_gets_past_chasers_on_a_map_larger_than_its_stage(speed):
     assert sk.run(sk.deal("scatter", 2, size=200, opponents=2, kinds="chaser", speeds=speed)).outcome == "won"
@@ -109,6 +117,18 @@ def test_a_new_goal_a_new_wall_and_a_push_each_end_the_old_plan(drawn):
     navigator.observe(free=[(1, 0)])
     assert navigator.step((1, 2)).route[-1].tolist() == [0, 0]
     assert navigator.step((0, 0))[:3] == ((0, 0), 0, "arrived")
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_lure_never_runs_through_a_wall_that_has_gone_up(seed):
+    game = sk.example("lure")
+    world, navigator = sk.Simulator(game), sk.Navigator(game.grid, game.goal, seed=seed)
+    while (decision := navigator.step(world.robots[0], world.sense().opponents)).mode != "lure" or world.tick < 8:
+        world.step(decision.cell)
+    world.step(decision.cell)
+    wall = decision.route[len(decision.route) // 2].tolist()
+    navigator.observe(blocked=[wall])
+    assert wall not in navigator.step(world.robots[0], world.sense().opponents).route.tolist()
 
 
 def test_an_opponent_whose_target_is_walled_off_does_not_stall_it(drawn):

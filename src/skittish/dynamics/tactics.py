@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from skittish._jit import inlined, signed
+from skittish._jit import inlined, signed, subroutine
 from skittish._random import Stream, below, uniform
 from skittish.dynamics.atlas import Atlas, move_goalward, move_toward, ticks_between
 from skittish.world.moves import STAY, allows, follow, offset, shift
@@ -24,6 +24,7 @@ class Tactic(IntEnum):
     LEAD = 8  # to the robot's route, `amount` ahead
     CUT_OFF = 9  # to the first cell of the robot's route that it can reach in time, at most `amount` ahead
     AMBUSH = 10  # to where the robot will be after `amount` more moves like its last
+    STALK = 11  # toward the robot and the goal at once, giving the goal `amount` tenths of the robot's weight
 
 
 @inlined
@@ -44,6 +45,8 @@ def choose_move(
         return move_goalward(atlas, cell) if atlas.to_goal[np.uintp(cell)] > amount else STAY
     if tactic == Tactic.BEELINE:
         return _beeline(exits, cell % atlas.width - robot % atlas.width, cell // atlas.width - robot // atlas.width)
+    if tactic == Tactic.STALK:
+        return _stalk(atlas, cell, amount, robot)
     target = _target(atlas, opponent, tactic, amount, robot, heading)
     move = move_toward(atlas, cell, target)
     if opponent["slack"] > 0 and uniform(stream) < opponent["slack"]:
@@ -86,6 +89,20 @@ def _any_move_toward(atlas: Atlas, cell: int, target: int, stream: Stream) -> in
     for move in range(STAY):
         nearer |= (ticks[follow(cell, atlas.exits[cell], move, atlas.width)] < ticks[cell]) << move
     return _any_move(nearer, stream) if nearer else STAY
+
+
+@subroutine
+def _stalk(atlas: Atlas, cell: int, amount: int, robot: int) -> int:
+    straightest = move_toward(atlas, cell, robot)
+    best, lowest = straightest, np.inf
+    for move in range(STAY + 1):
+        onward = follow(cell, atlas.exits[np.uintp(cell)], move, atlas.width)
+        if onward == robot:
+            return move
+        score = 10 * ticks_between(atlas, onward, robot) + amount * atlas.to_goal[onward] + 0.5 * (move != straightest)
+        if score < lowest and (onward != cell or move == STAY):
+            best, lowest = move, score
+    return best
 
 
 @inlined

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 
 from skittish._random import Purpose, new_stream
 from skittish.drives.danger import Budget
+from skittish.lookahead.contest import Plan
 from skittish.lookahead.imagination import Aim
-from skittish.lookahead.planner import SURVIVAL, Plan, Planner
+from skittish.lookahead.planner import SURVIVAL, Planner
 from skittish.lookahead.shield import Shield
 from skittish.lookahead.stage import Stage
 from skittish.lookahead.watch import Watch
@@ -115,7 +116,7 @@ class Evader:
             if len(route) and certain:
                 return Evasion(route, "race", 1.0)
             if len(route):
-                return Evasion(route, "travel", _ALIVE) if shield.clears(self.watch.threats, race[:1], 2) else None
+                return Evasion(route, "travel", _ALIVE) if shield.clears(self.watch.threats, race[:1], 1) else None
         return None
 
     def _if_legal(self, position: Cell, path: Path) -> NDArray[np.int32]:
@@ -137,3 +138,4 @@ def load_kernels() -> None:
     route = np.array([(x, 0) for x in range(3, -1, -1)], np.int32)
     evader = Evader(chart, None, 0, lambda _: 40_000, frozenset(), wheeled=False)
     evader.respond((4, 0), [(0, 0)], [], Intent(route, (0, 0), to_goal), math.inf)
+    Stage(chart).is_open(to_goal[:1])  # which only a later tick would need

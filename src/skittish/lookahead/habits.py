@@ -40,6 +40,7 @@ _PLOYS = (
     *(_Ploy(Tactic.LEAD, amount, "runs ahead", 0.027) for amount in (2, 4, 7)),
     _Ploy(Tactic.CUT_OFF, 16, "cuts the robot off", 0.08),
     *(_Ploy(Tactic.AMBUSH, amount, "ambushes", 0.03) for amount in (2, 4)),
+    *(_Ploy(Tactic.STALK, amount, "stalks from the goal's side", 0.04) for amount in (4, 12)),
 )
 _TACTICS, _AMOUNTS = np.array([(ploy.tactic, ploy.amount) for ploy in _PLOYS], np.int64).T.copy()
 _RADII = np.array([0, 2, 3, 4, 5, 6, 7, 8, 10, 12, 16])

@@ -2,7 +2,6 @@
 
 import random
 import time
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,13 +9,13 @@ from numpy.typing import NDArray
 from skittish._random import Stream
 from skittish.drives.danger import Budget
 from skittish.dynamics.opponents import OPPONENT
-from skittish.lookahead.imagination import Aim, Cast, imagine_worlds, rate_plan
-from skittish.lookahead.search import HORIZON, MAX_CAST, Style, find_plan, new_tree
-from skittish.lookahead.shield import Shield
+from skittish.lookahead.contest import Contest, Plan, Position
+from skittish.lookahead.imagination import Aim, Cast, imagine_worlds
+from skittish.lookahead.search import MAX_CAST, Style, new_tree
+from skittish.lookahead.shield import Moves, Shield
 from skittish.lookahead.stage import Stage
 from skittish.lookahead.watch import Watch
 from skittish.world.fields import FAR
-from skittish.world.routes import Path
 
 PARTS = ("history", "lookahead", "shield", "boredom", "protean")
 SURVIVAL = Aim(finish=-1, tail=0, alive=1.0)
@@ -24,29 +23,18 @@ SURVIVAL = Aim(finish=-1, tail=0, alive=1.0)
 _WORLDS = 24
 _HOLD = 40  # ticks that a plan must last, where none is found that succeeds
 _GOOD_ENOUGH = 0.95  # a plan that succeeds in this share of worlds is not improved on
-_LOYALTY = 0.03  # how much better a new plan must be than the one in hand
-_CAUTION, _BOREDOM, _RESTLESSNESS = 4.0, 30.0, 0.5  # see Style
+_LOYALTY = 0.05  # how much better a new plan must be than the one in hand
+_CAUTION, _BOREDOM, _RESTLESSNESS = 2.5, 40.0, 0.8  # see Style
+_LIKELIEST = 0.7  # the share of searches that are made in the likeliest world
+# This share of searches slow the opponents down and shun them more. They find a wide berth, which relies on no habit.
+_BERTHS, _BERTH_HASTE, _BERTH_CAUTION = 0.35, 0.6, 8.0
 _PATIENCE = 60  # ticks without a way through, after which it grows bold, and merely being alive loses its worth
 _VETO = 3  # ticks of that patience lost with each plan that has to be dropped
 _RECOVERY = 0.45  # the share of a full budget that one tick restores
-_ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.35, 0.1, 0.25  # shares of a full budget
-_CALL = 1_000  # the work that calling a kernel is worth
-_SECONDS_PER_WORK = 20e-9  # for sharing out the time before a deadline
+_ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.4, 0.1, 0.25  # shares of a full budget
 # On wheels, nobody keeps to cells and ticks. A plan cannot count on a narrow miss, and need not fear a chaser that
 # turns on the spot to cut it off. So nearness is a risk, and opponents are imagined at a share of their speed.
 _WHEELED_RISKS, _WHEELED_SPEED = 0.8 * np.exp((2 - np.arange(8)) / 0.65), 0.35
-
-
-class Plan(NamedTuple):
-    path: Path  # from the next cell on
-    aim: Aim
-    worth: float = 0.0  # about the chance of arriving
-    success: float = 0.0  # the share of imagined worlds in which it goes exactly as planned
-
-    @property
-    def holding(self) -> bool:
-        """Whether all that it aims at is to last."""
-        return self.aim.finish == FAR
 
 
 class Planner:
@@ -70,107 +58,104 @@ class Planner:
     ) -> None:
         self._stage, self._watch, self._shield = stage, watch, shield
         self._budget, self._without, self._wheeled, self._stream = budget, without, wheeled, stream
-        self._tree, self._found = new_tree(stage.dullness), np.empty(HORIZON, np.int32)
-        self._random = random.Random(int(stream[0]))
-        self._best: Plan | None = None
+        self._tree, self._random = new_tree(stage.dullness), random.Random(int(stream[0]))
+        self._in_hand: Plan | None = None
         self._freshness, self._stuck, self.work = 1.0, 0, 0
 
     def rest(self) -> None:
         """Drop the plan in hand, as there is no need for one."""
-        self._best, self._stuck, self._freshness = None, 0, min(self._freshness + _RECOVERY, 1)
+        self._in_hand, self._stuck, self._freshness = None, 0, min(self._freshness + _RECOVERY, 1)
 
     def plan(self, robot: int, exits: int, aim: Aim, until: float) -> Plan:
         """The best plan found by `until`, on `time.perf_counter`, of those that begin with one of `exits` or stay."""
-        watch, kept = self._watch, self._best
+        watch = self._watch
         stuck = 0 if "boredom" in self._without or aim is SURVIVAL else self._stuck
         if stuck > _PATIENCE:
             aim = aim._replace(alive=aim.alive * _PATIENCE / stuck)
-        self._robot, self._aim, self._until, self._best, self.work = robot, aim, until, None, 0
         self._stage.note_visit(robot)
         wary = watch.worth_avoiding(bold=stuck > _PATIENCE)
         wary &= "shield" not in self._without
-        self._moves = self._shield.rate_moves(watch.threats, wary, robot, exits, aim, watch.doubt)
+        moves = self._shield.rate_moves(watch.threats, wary, robot, exits, aim, watch.doubt)
 
         full = 0 if "lookahead" in self._without else self._budget(watch.danger)
-        self._freshness = min(self._freshness + _RECOVERY, 1)
-        if kept is not None and not self._still_serves(kept):
-            self._stuck += 0 if kept.holding else _VETO
-            kept = None
-        if self._affordable(full) > 0:
-            self._imagine(wary)
-            if kept is not None:
-                self._consider(kept.path[1:], kept.aim, _LOYALTY)
-            if aim is not SURVIVAL:
-                self._seek_success(full, was_holding=kept is not None and kept.holding)
-            self._seek_refuge(full)
-            self._freshness = max(self._freshness - self.work / full, 0)
-        elif kept is not None and not self._moves.penalties[int(kept.path[1])]:
-            self._best = kept._replace(path=kept.path[1:])
+        self._freshness, self.work = min(self._freshness + _RECOVERY, 1), 0
+        best = self._carry_on(moves)
+        if full > 0 and time.perf_counter() < until:
+            position, dice = Position(self._stage.atlas, robot, moves, aim), self._random.getrandbits(64)
+            contest = Contest(position, self._imagine(wary), dice, until, self._tree, self._shield.region)
+            best = self._deliberate(contest, best, full)
+        elif best is not None and moves.penalties[int(best.path[0])]:
+            best = None
 
-        self._best = best = self._best or Plan(np.array([self._moves.instinct], np.int32), Aim(FAR, _HOLD, 0.0))
+        self._in_hand = best = best or Plan(np.array([moves.instinct], np.int32), Aim(FAR, _HOLD, 0.0))
         self._stuck += best.holding
         return best
 
-    def _still_serves(self, plan: Plan) -> bool:
-        shortest = 0.75 * _HOLD if plan.holding else 1.5 * plan.aim.tail
-        return len(plan.path) - 1 > shortest and int(plan.path[1]) in self._moves.penalties
+    def _carry_on(self, moves: Moves) -> Plan | None:
+        """What is left of the plan in hand, if that is long enough, open, and begins with a permitted move."""
+        if (plan := self._in_hand) is None:
+            return None
+        left, shortest = plan.path[1:], 0.75 * _HOLD if plan.holding else 1.5 * plan.aim.tail
+        if len(left) > shortest and int(left[0]) in moves.penalties and self._stage.is_open(left):
+            return plan._replace(path=left)
+        self._stuck += 0 if plan.holding else _VETO
+        return None
 
-    def _affordable(self, limit: float) -> int:
-        """The work that may still be done without passing `limit` or the deadline."""
-        return int(min(limit - self.work, (self._until - time.perf_counter()) / _SECONDS_PER_WORK))
-
-    def _imagine(self, wary: NDArray[np.bool_]) -> None:
+    def _imagine(self, wary: NDArray[np.bool_]) -> Cast:
         watch, size = self._watch, min(len(self._watch.nearest), MAX_CAST)
         worlds = np.empty((_WORLDS + 1, size), OPPONENT)
-        self._cast = Cast(worlds, wary, np.empty(size), np.empty(size, OPPONENT), risks=np.empty(0))
-        imagine_worlds(self._stage.atlas, watch.scene, watch.tracks, watch.nearest, self._cast, self._stream)
+        cast = Cast(worlds, wary, np.empty(size), np.empty(size, OPPONENT), risks=np.empty(0))
+        imagine_worlds(self._stage.atlas, watch.scene, watch.tracks, watch.nearest, cast, self._stream)
         if self._wheeled:
             worlds["speed"] *= _WHEELED_SPEED
-            self._cast = self._cast._replace(wary=np.zeros_like(wary), risks=_WHEELED_RISKS)
-        self._dice = np.array([self._random.getrandbits(64)], np.uint64)
+            return cast._replace(wary=np.zeros_like(wary), risks=_WHEELED_RISKS)
+        return cast
 
-    def _seek_success(self, full: int, was_holding: bool) -> None:
+    def _deliberate(self, contest: Contest, kept: Plan | None, full: int) -> Plan | None:
+        if kept is not None:
+            contest.enter(kept.path, kept.aim, _LOYALTY)
+        if contest.aim is not SURVIVAL:
+            self._seek_success(contest, full, was_holding=kept is not None and kept.holding)
+        self._seek_refuge(contest, full)
+        self._freshness, self.work = max(self._freshness - contest.work / full, 0), contest.work
+        return contest.best
+
+    def _seek_success(self, contest: Contest, full: int, was_holding: bool) -> None:
         """Search the likeliest world and others, until a plan is good enough or the work runs out."""
         if was_holding and self._stuck > 3 and self._freshness < 0.9:
             return  # one deep search finds more than several shallow ones
-        first = True
-        while (left := self._affordable(self._freshness * full)) > 0 and not self._satisfied():
-            likeliest = (first and not was_holding) or self._random.random() < 0.5
-            caution = _CAUTION if first else _CAUTION * 4 ** self._random.uniform(-1, 1.5)
-            world = 0 if likeliest else self._random.randint(1, _WORLDS)
-            self._search(world, self._aim, caution, 0.0, min(left, int(_ONE_SEARCH * full) + 1))
+        first, dice = True, self._random
+        while (left := contest.affordable(self._freshness * full)) > 0 and not _good_enough(contest):
+            world = 0 if (first and not was_holding) or dice.random() < _LIKELIEST else self._awkward_world(contest)
+            caution = _CAUTION if first else _CAUTION * 4 ** dice.uniform(-1, 1.5)
+            style = self._style(caution, restlessness=0.0)
+            if dice.random() < _BERTHS:
+                style = style._replace(caution=_BERTH_CAUTION * caution, haste=dice.uniform(0, _BERTH_HASTE))
+            contest.search(world, contest.aim, style, min(left, int(_ONE_SEARCH * full) + 1), self._stream)
             first = False
 
-    def _seek_refuge(self, full: int) -> None:
+    def _seek_refuge(self, contest: Contest, full: int) -> None:
         """Unless the best plan is about as safe as can be, search for ways merely to last."""
-        limit = max(self._freshness * full, self.work + _FOR_HOLDS * full)
+        limit = max(self._freshness * full, contest.work + _FOR_HOLDS * full)
+        hold = Aim(FAR, _HOLD, contest.aim.alive)
         for world in range(8):
-            left = self._affordable(limit)
-            if left <= 0 or (self._best is not None and self._best.worth > self._aim.alive - 0.03):
+            left = contest.affordable(limit)
+            if left <= 0 or (contest.best is not None and contest.best.worth > hold.alive - 0.03):
                 break
-            caution, hold = _CAUTION * 4 ** self._random.uniform(0, 2), Aim(FAR, _HOLD, self._aim.alive)
-            self._search(world, hold, caution, _RESTLESSNESS, min(left, int(_ONE_HOLD * full) + 1))
+            style = self._style(_CAUTION * 4 ** self._random.uniform(0, 2), _RESTLESSNESS)
+            contest.search(world, hold, style, min(left, int(_ONE_HOLD * full) + 1), self._stream)
 
-    def _satisfied(self) -> bool:
-        best = self._best
-        return best is not None and best.success > _GOOD_ENOUGH and best.worth > self._aim.alive
+    def _awkward_world(self, contest: Contest) -> int:
+        """One in which the best plan fails, if there is any."""
+        worlds, setbacks = range(1, _WORLDS + 1), 0 if contest.best is None else contest.best.setbacks
+        return self._random.choice([world for world in worlds if setbacks >> world & 1] or worlds)
 
-    def _search(self, world: int, aim: Aim, caution: float, restlessness: float, budget: int) -> None:
+    def _style(self, caution: float, restlessness: float) -> Style:
         bored = float("boredom" not in self._without)
         whim = 0 if "protean" in self._without else self._random.getrandbits(32)
-        style = Style(caution, bored * _BOREDOM, bored * restlessness, whim)
-        start = self._stage.atlas, self._cast, world, self._robot, self._moves.permitted
-        length, work = find_plan(*start, aim, style, budget, self._tree, self._found, self._stream)
-        self.work += work + _CALL
-        if length:
-            self._consider(self._found[:length].copy(), aim)
+        return Style(caution, bored * _BOREDOM, bored * restlessness, whim, haste=1.0)
 
-    def _consider(self, path: Path, aim: Aim, bonus: float = 0.0) -> None:
-        """Rate a plan on the same worlds and dice as its rivals, and keep it if it is the best so far."""
-        judged_by = self._aim if aim.finish == FAR else aim._replace(alive=self._aim.alive)
-        start = self._stage.atlas, self._cast, self._robot
-        worth, success, work = rate_plan(*start, path, judged_by, self._shield.region, self._dice.copy())
-        self.work += work + _CALL
-        worth += bonus - self._moves.penalties[int(path[0])]
-        if self._best is None or worth > self._best.worth:
-            self._best = Plan(path, aim, worth, success)
+
+def _good_enough(contest: Contest) -> bool:
+    best = contest.best
+    return best is not None and best.success > _GOOD_ENOUGH and best.worth > contest.aim.alive

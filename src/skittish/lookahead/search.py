@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel, signed
+from skittish._jit import count_bits, inlined, kernel, signed
 from skittish._random import GOLDEN, Stream
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.opponents import whole_moves
@@ -23,6 +23,7 @@ HORIZON = 250  # ticks
 
 # Costs, where one tick of distance from the goal costs 1.
 _TICK, _TURN = 0.1, 0.3
+_HEMMED = 0.25  # for each move that a wall denies, as it leaves less room to dodge
 _TICK_OF_TAIL = -8.0  # once past the finish, the search dives for depth
 _BARRED = 20.0  # while any opponent is as near to the goal as the robot
 _BLOCKER, _LEAD, _LONGEST_LEAD = 6.0, 3.0, 16  # for each such opponent, and for each tick of its lead
@@ -56,6 +57,7 @@ class Style(NamedTuple):
     boredom: float  # the cost of each earlier imagined visit
     restlessness: float  # the cost of each recent real visit
     whim: int  # seeds a small cost on each cell, which decides among nearly equal ways; 0 for none
+    haste: float  # the share of their speed at which the opponents are imagined
 
 
 class Tree(NamedTuple):
@@ -67,12 +69,13 @@ class Tree(NamedTuple):
     visits: NDArray[np.uint8]  # a hash table: how often a cell has been reached with these sides
     states: NDArray[np.uint16]  # a hash table of the joint positions reached
     dullness: NDArray[np.float32]  # [cells]: a fading count of the robot's real visits
+    found: Path  # [HORIZON]: the plan
 
 
 def new_tree(dullness: NDArray[np.float32]) -> Tree:
     nodes, offers = np.empty(_NODES, _NODE), np.empty(_NODES * (STAY + 1), _OFFER)
     tables = np.empty(_PRIORITIES, np.int32), np.empty(_TABLE, np.uint8), np.empty(_TABLE, np.uint16)
-    return Tree(nodes, offers, *tables, dullness)
+    return Tree(nodes, offers, *tables, dullness, np.empty(HORIZON, np.int32))
 
 
 @kernel
@@ -86,15 +89,14 @@ def find_plan(
     style: Style,
     budget: int,
     tree: Tree,
-    plan: Path,
     stream: Stream,
 ) -> tuple[int, int]:
-    """Write a plan that meets the aim into `plan`. Returns its length, 0 if none was found, and the work done.
+    """Write a plan that meets the aim into `tree.found`. Returns its length, 0 if none was found, and the work done.
 
     `first_moves` has a bit for each move that may come first.
     """
     nodes, queue, flooded = tree.nodes, tree.queue, atlas.ledger[0]["flooded"]
-    _plant(atlas, cast, world, robot, aim, tree)
+    _plant(atlas, cast, world, robot, aim, style, tree)
     floor = _PRIORITIES // 4 - (_STEPS * (atlas.to_goal[robot] - aim.finish) if nodes[0]["done"] < 0 else 0)
     count, offered, front, work, fresh = 1, 0, _PRIORITIES, 100, True
     while count < _NODES and work + flooding_work(atlas, flooded) < budget:
@@ -136,12 +138,12 @@ def find_plan(
         if fresh:
             tree.visits[slot], count, work = min(tree.visits[slot] + 1, 255), count + 1, work + 3
             if nodes[count - 1]["done"] >= aim.tail:
-                return _retrace(nodes, count - 1, plan), work + flooding_work(atlas, flooded)
+                return _retrace(nodes, count - 1, tree.found), work + flooding_work(atlas, flooded)
     return 0, work + flooding_work(atlas, flooded)
 
 
 @inlined
-def _plant(atlas: Atlas, cast: Cast, world: int, robot: int, aim: Aim, tree: Tree) -> None:
+def _plant(atlas: Atlas, cast: Cast, world: int, robot: int, aim: Aim, style: Style, tree: Tree) -> None:
     tree.queue[:], tree.visits[:], tree.states[:] = NOWHERE, 0, 0
     root = tree.nodes[0]
     root["cost"] = root["outlook"] = root["sides"] = root["tick"] = 0
@@ -150,6 +152,7 @@ def _plant(atlas: Atlas, cast: Cast, world: int, robot: int, aim: Aim, tree: Tre
         cast.puppets[i] = cast.worlds[world, i]
         puppet = cast.puppets[i]
         puppet["noise"] = puppet["slack"] = 0  # or the search would find the branches in which the dice are kind
+        puppet["speed"] *= style.haste
         root["cells"][i], root["headings"][i] = puppet["cell"], puppet["heading"]
 
 
@@ -175,9 +178,8 @@ def _grow(
     cell, tick = parent["cell"] + offset(move, atlas.width), signed(parent["tick"]) + 1
     to_goal = signed(atlas.to_goal[np.uintp(cell)])
     done = parent["done"] + (parent["done"] >= 0 or to_goal <= aim.finish)
-    cost = (
-        parent["cost"] + _TICK + _TURN * (move != parent["move"]) + style.restlessness * tree.dullness[np.uintp(cell)]
-    )
+    walls, dullness = STAY - count_bits(np.uint64(atlas.exits[np.uintp(cell)])), tree.dullness[np.uintp(cell)]
+    cost = parent["cost"] + _TICK + _TURN * (move != parent["move"]) + _HEMMED * walls + style.restlessness * dullness
     outlook, sides, state = 0.0, np.uint64(done + 1), np.uint64(cell + ((done + 1) << 20))
     for i in range(len(cast.puppets)):
         puppet = cast.puppets[i]

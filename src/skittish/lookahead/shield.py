@@ -16,7 +16,7 @@ from skittish.world.moves import STAY, allows, offset
 from skittish.world.routes import Path
 
 _HORIZON = 6  # ticks
-_PENALTY = 0.3  # for a move after which the robot is sure of nothing, beside a wholly unpredictable opponent
+_PENALTY = 0.4  # for a move after which the robot is sure of nothing, beside a wholly unpredictable opponent
 _LEAST_DOUBT = 0.05
 _CROWDING = 4  # the most ticks of progress that instinct gives up for room
 

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import kernel
+from skittish._jit import kernel, signed
 from skittish.dynamics.atlas import SMALL_MAP, forget_pages, new_atlas, with_goal
 from skittish.world.chart import Chart
 from skittish.world.fields import tick_field
-from skittish.world.moves import Cell, find_exits
+from skittish.world.moves import NO_MOVE, Cell, Exits, find_exits, move_between
 from skittish.world.routes import Path
 
 SIDE = 64  # cells, on a map too large to be staged whole
@@ -82,12 +82,24 @@ class Stage:
         route += np.array((self.left, self.top), np.int32)
         return route
 
+    def is_open(self, path: Path) -> bool:
+        """Whether each of a path's moves is still legal."""
+        return _is_open(self.atlas.exits, self.width, path)
+
     def _holds(self, cell: Cell) -> bool:
         return 0 <= cell[0] - self.left < self.width and 0 <= cell[1] - self.top < self.height
 
     def _crop(self, flat: NDArray[Any]) -> NDArray[Any]:
         whole = flat.reshape(self._chart.height, self._chart.width)
         return whole[self.top : self.top + self.height, self.left : self.left + self.width]
+
+
+@kernel
+def _is_open(exits: Exits, width: int, path: Path) -> bool:
+    for i in range(1, len(path)):
+        if move_between(signed(path[i - 1]), exits[path[i - 1]], signed(path[i]), width) == NO_MOVE:
+            return False
+    return True
 
 
 @kernel

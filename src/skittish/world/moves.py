@@ -17,7 +17,7 @@ Exits = NDArray[np.uint8]  # [cells]
 # The four straight moves come first, and `move ^ 2` reverses any but STAY.
 DX = (1, 0, -1, 0, 1, -1, -1, 1, 0)
 DY = (0, 1, 0, -1, 1, 1, -1, -1, 0)
-STAY = 8
+STAY, NO_MOVE = 8, -1
 MOVES = tuple(zip(DX, DY, strict=True))
 MOVE_BY_SHIFT = {step: move for move, step in enumerate(MOVES)}
 DIAGONAL = math.sqrt(2)
@@ -54,6 +54,15 @@ def allows(exits: int, move: int) -> int:
 def follow(cell: int, exits: int, move: int, width: int) -> int:
     """The cell that a move leads to; an illegal move goes nowhere."""
     return cell + (offset(move, width) & -allows(exits, move))
+
+
+@inlined
+def move_between(cell: int, exits: int, onward: int, width: int) -> int:
+    """The legal move that leads to `onward`, or NO_MOVE."""
+    for move in range(STAY, -1, -1):
+        if follow(cell, exits, move, width) == onward:
+            return move
+    return NO_MOVE
 
 
 def options(exits: Exits, width: int, cell: Cell) -> list[Cell]:
