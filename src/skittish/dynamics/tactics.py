@@ -25,6 +25,7 @@ class Tactic(IntEnum):
     CUT_OFF = 9  # to the first cell of the robot's route that it can reach in time, at most `amount` ahead
     AMBUSH = 10  # to where the robot will be after `amount` more moves like its last
     STALK = 11  # toward the robot and the goal at once, giving the goal `amount` tenths of the robot's weight
+    BLOCK = 12  # to the middle of the robot's route, at most `amount` ahead
 
 
 @inlined
@@ -63,6 +64,8 @@ def _target(atlas: Atlas, opponent: np.void, tactic: int, amount: int, robot: in
     cell, target = signed(opponent["cell"]), robot
     if tactic == Tactic.INTERCEPT:
         amount = min(amount, ticks_between(atlas, cell, robot) // 2)
+    elif tactic == Tactic.BLOCK:
+        amount = min(amount, signed(atlas.to_goal[np.uintp(robot)]) // 2)
     for ahead in range(amount):
         if tactic == Tactic.AMBUSH:
             target = follow(target, atlas.exits[np.uintp(target)], heading, atlas.width)

@@ -38,6 +38,7 @@ _PLOYS = (
     _Ploy(Tactic.BEELINE, 0, "heads straight for the robot", 0.05),
     *(_Ploy(Tactic.INTERCEPT, amount, "intercepts", 0.06) for amount in (4, 12)),
     *(_Ploy(Tactic.LEAD, amount, "runs ahead", 0.027) for amount in (2, 4, 7)),
+    _Ploy(Tactic.BLOCK, 16, "blocks the way", 0.04),
     _Ploy(Tactic.CUT_OFF, 16, "cuts the robot off", 0.08),
     *(_Ploy(Tactic.AMBUSH, amount, "ambushes", 0.03) for amount in (2, 4)),
     *(_Ploy(Tactic.STALK, amount, "stalks from the goal's side", 0.04) for amount in (4, 12)),

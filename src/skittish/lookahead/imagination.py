@@ -124,7 +124,7 @@ def rate_plan(
 @inlined
 def flooding_work(atlas: Atlas, before: int) -> int:
     """The work spent on distances since the atlas had flooded `before` cells."""
-    return signed(atlas.ledger[0]["flooded"] - before) // 3
+    return signed(atlas.ledger[0]["flooded"] - before) // 2
 
 
 @inlined
