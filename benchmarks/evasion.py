@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import skittish as sk
+from benchmarks.holdouts import HOLDOUTS
 from benchmarks.strangers import STRANGERS, Copycat, Student
 from benchmarks.timing import duration, print_table
 from skittish.drives.danger import budget_for
@@ -17,7 +18,9 @@ FIRST_SEED = 1_000_000  # the navigator was tuned on other games
 
 def main(games: int = 400) -> None:
     familiar = [_deal(i, (0.5, 0.75, 1.0)) for i in range(games)]
-    _ablation(familiar, [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(games)])
+    unfamiliar = [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(5 * games)]
+    _generalisation(unfamiliar, [_deal(6 * games + i, (1.1, 1.25, 1.5)) for i in range(games)])
+    _ablation(familiar, unfamiliar[:games])
     _charged(familiar[: games // 2])
     _protean(games // 10)
     _survival(games // 10)
@@ -28,11 +31,12 @@ def _deal(i, speeds):
     return sk.deal(kind, FIRST_SEED + i, size=(24, 32, 40), opponents=(1, 2, 3, 4), speeds=speeds[i // 4 % len(speeds)])
 
 
-def _with_strangers(game, seed):
-    kinds = np.random.default_rng(seed).choice(STRANGERS, len(game.opponents))
-    return replace(
-        game, opponents=[replace(each, kind=kind()) for each, kind in zip(game.opponents, kinds, strict=True)]
-    )
+def _recast(games, kinds):
+    """The same games, against new opponents of these kinds."""
+    for seed, game in enumerate(games):
+        rng = np.random.default_rng(seed)
+        drawn = zip(game.opponents, rng.choice(kinds, len(game.opponents)), strict=True)
+        yield replace(game, opponents=[replace(each, kind=kind()) for each, kind in drawn])
 
 
 def _play(games, navigator="skittish", **settings):
@@ -41,6 +45,15 @@ def _play(games, navigator="skittish", **settings):
     lost, seconds = zip(*((trace.outcome != "won", trace.seconds) for trace in traces), strict=True)
     share = np.mean(lost)
     return f"{share:.1%} ± {100 * math.sqrt(share * (1 - share) / len(lost)):.1f}", np.concatenate(seconds)
+
+
+def _generalisation(games, faster):
+    entrants = {name: {"navigator": name} for name in ("skittish", "costmap", "safe-region")}
+    entrants["costmap, wider"] = {"navigator": "costmap", "weight": 300, "decay": 1.5}
+    trials = ((games, HOLDOUTS), (games, STRANGERS), (faster, HOLDOUTS))
+    rows = [(name, *(_play(_recast(*trial), **each)[0] for trial in trials)) for name, each in entrants.items()]
+    title = f"Games lost to unfamiliar opponents, of {len(games)}; and of {len(faster)} to ones faster than the robot"
+    print_table(title, ("Navigator", "Held out", "Strangers", "Held out, faster"), rows)
 
 
 def _ablation(familiar, unfamiliar):
@@ -52,9 +65,9 @@ def _ablation(familiar, unfamiliar):
     for name, settings in entrants.items():
         count = len(familiar) // (5 if name.startswith("danger") else 1)  # they think for long
         lost, seconds = _play(familiar[:count], **settings)
-        strange, _ = _play((_with_strangers(game, i) for i, game in enumerate(unfamiliar[:count])), **settings)
+        strange, _ = _play(_recast(unfamiliar[:count], HOLDOUTS), **settings)
         rows.append((name, count, lost, strange, duration(seconds.mean()), duration(np.quantile(seconds, 0.99))))
-    print_table("Games lost", ("Navigator", "Games", "Built-in kinds", "Strangers", "Mean decision", "p99"), rows)
+    print_table("Games lost", ("Navigator", "Games", "Built-in kinds", "Held out", "Mean decision", "p99"), rows)
 
 
 def _charged(games):

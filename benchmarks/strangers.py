@@ -1,4 +1,4 @@
-"""Opponents that the navigator's family of behaviours cannot describe."""
+"""Opponents outside the navigator's family of behaviours. It is tuned on these, and tested on `holdouts`."""
 
 import math
 from collections import defaultdict
