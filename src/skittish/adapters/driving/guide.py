@@ -29,7 +29,8 @@ NO_PATH: Points = np.empty((0, 2))
 
 _LEAD = 4.0  # cells from the base within which the scout hurries
 _HURRIED, _UNHURRIED = 0.7, 0.95  # a tick's length, as a share of the time that the base needs for a cell
-_AHEAD = 3.0  # how far ahead the base steers: in cells after the scout, and in clearances for a tactician
+_AHEAD = 3.0  # cells along the path at which the base steers
+_CLOSE = 2.0  # the same in clearances, along a tactician's path, which the base can keep to
 _LEASH = 9  # moves from the base beyond which the scout is called back
 _NEAR_FUTURE = 3  # moves of the scout's plan in which the base skips detours and waits
 
@@ -113,7 +114,7 @@ class Guide:
         if answer is None or (answer.mode == "survive" and self._navigator.sight is not None):  # it is free to patrol
             return None
         self.recall()
-        ahead = _AHEAD * (self._chassis.radius + self._chassis.margin)
+        ahead = _CLOSE * (self._chassis.radius + self._chassis.margin)
         return Plan(answer.path, True, answer.danger, answer.mode, ahead)
 
     def is_due(self, now: float, base: Point, slack: float) -> bool:

@@ -30,7 +30,7 @@ PLAN = np.dtype(
 # One opponent with one habit. Opponents heed only the robot, so each can be imagined apart from the rest.
 PUPPET = np.dtype([*BODY, ("habit", "i8"), ("weight", "f8"), ("peril", "f8")])
 
-_FORESIGHT = 0.935  # peril counts this much less for each step that there is to see it coming
+_FORESIGHT = 0.92  # peril counts this much less for each step that there is to see it coming
 _LEAST_URGENCY = 0.03  # but never less than this
 _PUTTING_OFF = 2.0  # times the present peril, for a plan that does not arrive
 _THERE = 0.5  # cells from a point at which the base stops
@@ -117,7 +117,7 @@ def _hunt(ways: Ways, scene: Scene, before: complex, after: complex, urgency: fl
         _, wanted, detour = intent(ways, hub, puppet, puppet["habit"], before, motion)
         advance(ways, puppet, wanted, scene.stride)
         gap = (nearest_pass(apart, puppet["at"] - after) + detour) / scene.contact
-        peril = max(urgency * 2 / (1 + gap**6), puppet["peril"])
+        peril = max(urgency * 2 / (1 + gap**4), puppet["peril"])
         risk += puppet["weight"] * (peril - puppet["peril"])
         puppet["peril"] = peril
     return risk
