@@ -6,6 +6,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
+from skittish._jit import on_first_compile
 
 PERIOD = 0.1
 
@@ -131,18 +132,99 @@ def test_it_passes_an_opponent_that_stands_still():
     assert np.hypot(*(poses[:, :2] - (3, 3)).T).min() > 0.6 + 0.2
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_it_gets_past_an_equally_fast_chaser_that_meets_it_head_on(seed):
-    chaser, gaps = np.array([10.0, 6.0]), []
+class Chaser:
+    """Goes straight at the robot, and turns in no time. Call it as `drive`'s `sense`."""
 
-    def chase(pose):
-        gaps.append(math.dist(pose[:2], chaser))
-        chaser[:] += (pose[:2] - chaser) / gaps[-1] * 0.5 * PERIOD
-        return {"opponents": [chaser]}
+    def __init__(self, at, speed=0.5, noise=0.0):
+        self.at, self.speed, self.noise, self.gaps = np.array(at, float), speed, noise, []
+        self.rng = np.random.default_rng(0)
 
-    poses, _ = drive(sk.Driver(room(side=12), (11, 6), cell_size=0.5, seed=seed), (1, 6, 0), sense=chase)
+    def __call__(self, pose):
+        self.gaps.append(math.dist(pose[:2], self.at))
+        self.at += (pose[:2] - self.at) / self.gaps[-1] * self.speed * PERIOD
+        return {"opponents": [self.at + self.rng.normal(0, self.noise, 2)]}
+
+
+@pytest.mark.parametrize(
+    ("options", "noise"),
+    [({}, 0), ({}, 0.05), ({"cell_size": 0.5}, 0), ({"chassis": sk.Chassis(holonomic=True)}, 0), ({"seed": 1}, 0)],
+)
+def test_it_gets_past_an_equally_fast_chaser_that_meets_it_head_on(options, noise):
+    grid, chaser = room(side=12), Chaser((10, 6), noise=noise)
+    poses, commands = drive(sk.Driver(grid, (11, 6), **options), (1, 6, 0), sense=chaser)
     arrival = np.flatnonzero(np.hypot(*(poses[:, :2] - (11, 6)).T) < 0.2)[0]
-    assert min(gaps[:arrival]) > 0.2 + 0.25
+    assert min(chaser.gaps[:arrival]) > 0.2 + 0.25
+    assert clearances(grid, poses[:, :2]).min() >= 0.2
+    assert commands[0].danger < 0.1 < 0.5 < commands[arrival].danger
+
+
+def test_with_no_goal_it_rests_until_it_has_to_run():
+    chaser = Chaser((15, 15), speed=0.4)
+    _, commands = drive(sk.Driver(room(side=16)), (5, 5, 0), seconds=70, sense=chaser)
+    assert (*commands[0][:3], commands[0].mode) == (0, 0, 0, "survive")
+    assert min(chaser.gaps) > 0.2 + 0.25
+
+
+def test_with_sight_and_no_goal_it_patrols_past_an_opponent_that_is_no_threat():
+    driver = sk.Driver(room(side=12), sight=5)
+    poses, _ = drive(driver, (2, 2, 0), seconds=15, sense=lambda _: {"opponents": [(11, 11)]})
+    assert np.ptp(poses[:, :2], axis=0).max() > 2
+
+
+def test_it_keeps_out_of_the_way_of_a_walker_in_a_doorway():
+    walker, gaps = np.array([6.0, 3.0]), []
+
+    def walk(pose):
+        walker[0] -= 0.5 * PERIOD
+        gaps.append(math.dist(pose[:2], walker))
+        return {"opponents": [walker]}
+
+    driver = sk.Driver(room((2.5, 0, 3.5, 2.5), (2.5, 3.5, 3.5, 6)), (5.5, 3))
+    assert drive(driver, (0.5, 3, 0), sense=walk)[1][-1].mode == "arrived"
+    assert min(gaps) > 0.2 + 0.25
+
+
+@pytest.mark.parametrize("cell_size", [None, 0.5])
+def test_among_opponents_it_goes_round_what_the_lidar_shows_to_a_goal_beside_a_wall(cell_size):
+    truth, driver = room((2.5, 1, 3, 4.5)), sk.Driver(room(), (5.75, 3), cell_size=cell_size)
+    poses, commands = drive(driver, (1, 3, 0), sense=lambda at: {"scan": lidar(truth, at), "opponents": [(0.3, 5.7)]})
+    assert commands[-1].mode == "arrived"
+    assert clearances(truth, poses[:, :2]).min() >= 0.2
+
+
+def test_among_opponents_a_sealed_goal_is_named():
+    command = sk.Driver(room((2.9, 0, 3.1, 6)), (5, 3)).step(0, (1, 3, 0), [(5, 5)])
+    assert (*command[:3], command.mode) == (0, 0, 0, "no-route")
+
+
+def test_one_seed_gives_one_drive_and_nothing_compiles_in_a_step():
+    drivers = [sk.Driver(room(), (5, 3), seed=seed) for seed in (0, 0, 1)]
+    with on_first_compile(lambda: pytest.fail("compiled")):
+        first, again, other = (drive(driver, (1, 3, 0), 3, Chaser((4, 3)))[0] for driver in drivers)
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+@settings(max_examples=15, phases=[Phase.generate])
+@given(seed=st.integers(0, 1000))
+def test_wild_sightings_never_drive_it_into_a_wall(seed):
+    rng, grid = np.random.default_rng(seed), room((2, 2, 4, 4))
+    driver = sk.Driver(grid, (5, 5), sk.Chassis(max_speed=1.5, holonomic=seed % 2 == 1), budget=0)
+    poses, commands = drive(driver, (1, 1, 0), 8, lambda _: {"opponents": rng.uniform(-1, 7, (rng.integers(12), 2))})
+    assert np.isfinite([command[:3] for command in commands]).all()
+    assert clearances(grid, poses[:, :2]).min() >= 0.2
+
+
+def test_a_subclass_that_decides_for_itself_is_still_asked():
+    asked = []
+
+    class Mine(sk.Navigator):
+        def decide(self, position, opponents, obstacles):
+            asked.append(len(opponents))
+            return super().decide(position, opponents, obstacles)
+
+    sk.Driver(room(), (5, 3), navigator=Mine).step(0, (1, 3, 0), [(5, 5)])
+    assert asked == [1]
 
 
 @pytest.mark.parametrize(("given", "expected"), [({}, True), ({"wheeled": False}, False)])

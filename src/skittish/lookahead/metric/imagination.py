@@ -83,7 +83,9 @@ def rate(ways: Ways, scene: Scene, plan: np.void, ceiling: float) -> int:
 
         base, soon = _drive(ways, scene, base, along, distance, math.inf if homing else distance), soon * _FORESIGHT
         risk += _hunt(ways, scene, before, base.at, _LEAST_URGENCY + (1 - _LEAST_URGENCY) * soon)
-        step, present, arrived = step + 1, present if step else risk, homing and left < pace
+        step, present = step + 1, present if step else risk
+        # A goal beside a wall lies beyond the open cells, so reaching its own cell has to do.
+        arrived = homing and (left < pace or square(before - ways.goal[0]["source"]) < 0.5)
         plan["trail"][step], cost = base.at, risk + (scene.haste * (step + left / pace) if scene.bound else 0.0)
     if scene.bound and not arrived:  # whoever is at its heels now will still be there when it does turn in
         cost += _PUTTING_OFF * present
