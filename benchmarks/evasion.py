@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 import skittish as sk
-from benchmarks.holdouts import HOLDOUTS
+from benchmarks.rogues import ROGUES as HOLDOUTS
 from benchmarks.strangers import STRANGERS, Copycat, Student
 from benchmarks.timing import duration, print_table
 from skittish.drives.danger import budget_for

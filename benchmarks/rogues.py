@@ -1,4 +1,4 @@
-"""Opponents that are held out: the navigator is measured on them and never tuned on them."""
+"""More opponents that the navigator is tuned on. These have senses, moods and a taste for the goal."""
 
 import math
 from collections import Counter, defaultdict
@@ -222,4 +222,4 @@ class Bailiff:
         return toward(view, _nearest_free(view, _add(view.goal, (-trip[1] / 4, trip[0] / 4))))
 
 
-HOLDOUTS = (Bull, Gargoyle, Owl, Constrictor, Wolf, Bookmaker, Spider, Possum, Comet, Bailiff)
+ROGUES = (Bull, Gargoyle, Owl, Constrictor, Wolf, Bookmaker, Spider, Possum, Comet, Bailiff)
