@@ -24,8 +24,9 @@ from benchmarks.timing import print_table
 SIDE, RESOLUTION, PERIOD, SECONDS = 20.0, 0.1, 0.1, 120
 DOOR = 2.0  # m
 CHASSIS = sk.Chassis(radius=0.2, max_speed=1.0, max_acceleration=2.0, max_turn_rate=2.0, max_turn_acceleration=6.0)
-# The best that were found, on seeds below 1000: for both navigators, and for the costmap's own settings.
-DRIVER = {"chassis": CHASSIS, "opponent_radius": CHASSIS.radius, "cell_size": 0.5}
+DRIVER = {"chassis": CHASSIS, "opponent_radius": CHASSIS.radius}
+# The best that were found for the costmap, on seeds below 1000: the driver's cells, and its own settings.
+COARSE = {"cell_size": 0.5}
 COSTMAP = {"blocks": {"weight": 1000, "decay": 2.5}, "rooms": {"weight": 1000, "decay": 1.5}}
 
 
@@ -168,12 +169,13 @@ def play(layout, seed, navigator, **settings):
 
 def main(games=100, first_seed=1000):
     rows = []
-    for layout, name in itertools.product(LAYOUTS, ("shortest", "costmap", "skittish")):
-        settings = COSTMAP[layout] if name == "costmap" else {}
-        ends = Counter(play(layout, seed, name, **settings) for seed in range(first_seed, first_seed + games))
-        rows.append([layout, name, *(ends[outcome] for outcome in ("won", "caught", "late", "wall"))])
+    for layout in LAYOUTS:
+        for name, settings in (("costmap", COARSE | COSTMAP[layout]), ("skittish", COARSE), ("skittish", {})):
+            ends = Counter(play(layout, seed, name, **settings) for seed in range(first_seed, first_seed + games))
+            counts = (ends[outcome] for outcome in ("won", "caught", "late", "wall"))
+            rows.append([layout, name, settings.get("cell_size", "default"), *counts])
     title = f"{games} games in ir-sim: differential drive, three chasers as fast as the robot"
-    print_table(title, ["Layout", "Navigator", "Won", "Caught", "Late", "Hit a wall"], rows)
+    print_table(title, ["Layout", "Navigator", "Cells", "Won", "Caught", "Late", "Hit a wall"], rows)
 
 
 if __name__ == "__main__":

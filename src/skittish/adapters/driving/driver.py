@@ -36,8 +36,8 @@ class Driver:
         grid: The map, at its own resolution and not inflated. Unmapped space is a wall.
         goal: With None, the navigator does as it does without one.
         opponent_radius: Of an opponent's body, in metres.
-        cell_size: Of the cells that the navigator plans over, in metres. Smaller ones find narrower doors, and larger
-            ones evade better. By default it is the chassis's radius and margin.
+        cell_size: Of the cells that the navigator plans over, in metres. Smaller ones find narrower doors. The default
+            navigator evades well with the default, the chassis's radius and margin; others need larger ones.
         period: The seconds between calls of `step`.
         timeout: The age in seconds at which input is stale.
         tolerance: How near to the goal counts as there, in metres.
