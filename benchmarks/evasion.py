@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 import skittish as sk
-from benchmarks.rogues import ROGUES as HOLDOUTS
+from benchmarks.holdouts import HOLDOUTS
+from benchmarks.rogues import ROGUES
 from benchmarks.strangers import STRANGERS, Copycat, Student
 from benchmarks.timing import duration, print_table
 from skittish.drives.danger import budget_for
@@ -50,10 +51,10 @@ def _play(games, navigator="skittish", **settings):
 def _generalisation(games, faster):
     entrants = {name: {"navigator": name} for name in ("skittish", "costmap", "safe-region")}
     entrants["costmap, wider"] = {"navigator": "costmap", "weight": 300, "decay": 1.5}
-    trials = ((games, HOLDOUTS), (games, STRANGERS), (faster, HOLDOUTS))
+    trials = ((games, HOLDOUTS), (games[::2], STRANGERS), (games[1::2], ROGUES), (faster, HOLDOUTS))
     rows = [(name, *(_play(_recast(*trial), **each)[0] for trial in trials)) for name, each in entrants.items()]
-    title = f"Games lost to unfamiliar opponents, of {len(games)}; and of {len(faster)} to ones faster than the robot"
-    print_table(title, ("Navigator", "Held out", "Strangers", "Held out, faster"), rows)
+    title = f"Games lost to unfamiliar opponents, of {', '.join(str(len(played)) for played, _ in trials)}"
+    print_table(title, ("Navigator", "Held out", "Strangers", "Rogues", "Held out, faster"), rows)
 
 
 def _ablation(familiar, unfamiliar):

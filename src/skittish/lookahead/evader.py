@@ -65,7 +65,7 @@ class Evader:
         """None if the intent can stand. `until` is the deadline, on `time.perf_counter`."""
         stage, watch = self._stage, self.watch
         if stage.follow(position) or intent.goal != self._goal:
-            self._planner.rest()
+            self._planner.start_over()
         self._goal = intent.goal
         path = stage.indices(intent.route[: _ERRAND if intent.goal is None else _LEG])
         errand = tuple(intent.route[len(path) - 1].tolist()) if len(path) else None

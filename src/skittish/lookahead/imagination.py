@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
-from skittish._random import Stream, uniform
+from skittish._random import Stream, below, uniform
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.opponents import Opponents, earn_moves, make_move, whole_moves
 from skittish.dynamics.tactics import Tactic
@@ -19,7 +19,8 @@ from skittish.world.moves import NO_MOVE, STAY, follow, move_between, offset
 from skittish.world.routes import Path
 
 _SUSPICION = 0.9  # the share of worlds in which a wholly unpredictable opponent turns hunter
-_CUNNING = 0.3  # the share of those in which it cuts the robot off, rather than chase
+_TERRITORIAL = 0.3  # the share of those in which it hunts only what comes near
+_CUNNING = 0.3  # the share of the rest in which it cuts the robot off, rather than chase
 _POUNCE = 3  # moves within which one that has seemed erratic may prove not to be
 _SIDESTEP = 3  # ticks within which a robot that has dodged must be back on its plan
 _DISCOUNT = 0.999  # a tick
@@ -50,7 +51,7 @@ class Cast(NamedTuple):
 
 @kernel
 def imagine_worlds(
-    atlas: Atlas, scene: Scene, tracks: Tracks, nearest: NDArray[np.int64], cast: Cast, stream: Stream
+    atlas: Atlas, scene: Scene, tracks: Tracks, nearest: NDArray[np.int64], tedium: float, cast: Cast, stream: Stream
 ) -> None:
     """Fill in the cast's worlds and doubts, from the first of the `nearest` tracks."""
     for role in range(len(cast.puppets)):
@@ -63,15 +64,19 @@ def imagine_worlds(
             imagine_pace(track, tracks.paces[i], opponent, world == 0, stream)
             imagine_habit(track, tracks.habits[i], opponent, world == 0, stream)
             if world and not track["obstacle"]:
-                _suspect(opponent, cast.doubts[role], stream)
+                _suspect(opponent, cast.doubts[role], tedium, stream)
 
 
 @inlined
-def _suspect(opponent: np.void, doubt: float, stream: Stream) -> None:
+def _suspect(opponent: np.void, doubt: float, tedium: float, stream: Stream) -> None:
     """What the belief puts down to noise may be a purpose that it cannot describe, so give doubt a dangerous form."""
     if uniform(stream) < _SUSPICION * doubt:
-        opponent["tactic"] = Tactic.CUT_OFF.value if uniform(stream) < _CUNNING else Tactic.CHASE.value
-        opponent["amount"], opponent["radius"], opponent["noise"], opponent["slack"] = 16, 2, 0.0, 0.9
+        opponent["slack"] = 0.9
+        if uniform(stream) < _TERRITORIAL + tedium:  # in a stand-off, one that would come from afar has done so
+            opponent["radius"] = max(opponent["radius"], _POUNCE + 1 + below(stream, 5))
+        else:
+            opponent["tactic"] = Tactic.CUT_OFF.value if uniform(stream) < _CUNNING else Tactic.CHASE.value
+            opponent["amount"], opponent["radius"], opponent["noise"] = 16, 2, 0.0
     if uniform(stream) < 1.2 * doubt:
         opponent["radius"], opponent["noise"] = max(opponent["radius"], _POUNCE), 0.0
 

@@ -30,6 +30,9 @@ _LIKELIEST = 0.7  # the share of searches that are made in the likeliest world
 _BERTHS, _BERTH_HASTE, _BERTH_CAUTION = 0.35, 0.6, 8.0
 _PATIENCE = 60  # ticks without a way through, after which it grows bold, and merely being alive loses its worth
 _VETO = 3  # ticks of that patience lost with each plan that has to be dropped
+_TEDIOUS = range(10, 110)  # ticks without getting nearer to the goal, over which tedium rises from 0 to 1
+# What full tedium adds. Without it the robot dithers, at the start of a long lure that it keeps trading for another.
+_STUBBORNNESS, _WANDERLUST, _MORE_BERTHS = 0.15, 3.5, 0.4
 _RECOVERY = 0.45  # the share of a full budget that one tick restores
 _ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.4, 0.1, 0.25  # shares of a full budget
 # On wheels, nobody keeps to cells and ticks. A plan cannot count on a narrow miss, and need not fear a chaser that
@@ -61,6 +64,12 @@ class Planner:
         self._tree, self._random = new_tree(stage.dullness), random.Random(int(stream[0]))
         self._in_hand: Plan | None = None
         self._freshness, self._stuck, self.work = 1.0, 0, 0
+        self.start_over()
+
+    def start_over(self) -> None:
+        """Forget how near it has come, as the goal or the stage has changed."""
+        self._nearest, self._idle = FAR, 0
+        self.rest()
 
     def rest(self) -> None:
         """Drop the plan in hand, as there is no need for one."""
@@ -72,7 +81,7 @@ class Planner:
         stuck = 0 if "boredom" in self._without or aim is SURVIVAL else self._stuck
         if stuck > _PATIENCE:
             aim = aim._replace(alive=aim.alive * _PATIENCE / stuck)
-        self._stage.note_visit(robot)
+        self._note_progress(robot, aim)
         wary = watch.worth_avoiding(bold=stuck > _PATIENCE)
         wary &= "shield" not in self._without
         moves = self._shield.rate_moves(watch.threats, wary, robot, exits, aim, watch.doubt)
@@ -91,6 +100,18 @@ class Planner:
         self._stuck += best.holding
         return best
 
+    def _note_progress(self, robot: int, aim: Aim) -> None:
+        self._stage.note_visit(robot)
+        left = int(self._stage.atlas.to_goal[robot])
+        if left < self._nearest:
+            self._nearest, self._idle = left, max(self._idle - 5, 0)
+        elif aim is not SURVIVAL and "boredom" not in self._without:
+            self._idle += 1
+
+    @property
+    def _tedium(self) -> float:
+        return min(max(self._idle - _TEDIOUS.start, 0) / len(_TEDIOUS), 1.0)
+
     def _carry_on(self, moves: Moves) -> Plan | None:
         """What is left of the plan in hand, if that is long enough, open, and begins with a permitted move."""
         if (plan := self._in_hand) is None:
@@ -105,7 +126,7 @@ class Planner:
         watch, size = self._watch, min(len(self._watch.nearest), MAX_CAST)
         worlds = np.empty((_WORLDS + 1, size), OPPONENT)
         cast = Cast(worlds, wary, np.empty(size), np.empty(size, OPPONENT), risks=np.empty(0))
-        imagine_worlds(self._stage.atlas, watch.scene, watch.tracks, watch.nearest, cast, self._stream)
+        imagine_worlds(self._stage.atlas, watch.scene, watch.tracks, watch.nearest, self._tedium, cast, self._stream)
         if self._wheeled:
             worlds["speed"] *= _WHEELED_SPEED
             return cast._replace(wary=np.zeros_like(wary), risks=_WHEELED_RISKS)
@@ -113,7 +134,7 @@ class Planner:
 
     def _deliberate(self, contest: Contest, kept: Plan | None, full: int) -> Plan | None:
         if kept is not None:
-            contest.enter(kept.path, kept.aim, _LOYALTY)
+            contest.enter(kept.path, kept.aim, _LOYALTY + _STUBBORNNESS * self._tedium)
         if contest.aim is not SURVIVAL:
             self._seek_success(contest, full, was_holding=kept is not None and kept.holding)
         self._seek_refuge(contest, full)
@@ -128,8 +149,8 @@ class Planner:
         while (left := contest.affordable(self._freshness * full)) > 0 and not _good_enough(contest):
             world = 0 if (first and not was_holding) or dice.random() < _LIKELIEST else self._awkward_world(contest)
             caution = _CAUTION if first else _CAUTION * 4 ** dice.uniform(-1, 1.5)
-            style = self._style(caution, restlessness=0.0)
-            if dice.random() < _BERTHS:
+            style = self._style(caution, _WANDERLUST * self._tedium)
+            if dice.random() < _BERTHS + _MORE_BERTHS * self._tedium:
                 style = style._replace(caution=_BERTH_CAUTION * caution, haste=dice.uniform(0, _BERTH_HASTE))
             contest.search(world, contest.aim, style, min(left, int(_ONE_SEARCH * full) + 1), self._stream)
             first = False
