@@ -21,7 +21,7 @@ PARTS = ("history", "lookahead", "shield", "boredom", "protean")
 SURVIVAL = Aim(finish=-1, tail=0, alive=1.0)
 
 _WORLDS = 24
-_HOLD = 40  # ticks that a plan must last, where none is found that succeeds
+_HOLD = 52  # ticks that a plan must last, where none is found that succeeds
 _GOOD_ENOUGH = 0.95  # a plan that succeeds in this share of worlds is not improved on
 _LOYALTY = 0.05  # how much better a new plan must be than the one in hand
 _CAUTION, _BOREDOM, _RESTLESSNESS = 2.5, 40.0, 0.8  # see Style
@@ -33,7 +33,7 @@ _VETO = 3  # ticks of that patience lost with each plan that has to be dropped
 _TEDIOUS = range(10, 110)  # ticks without getting nearer to the goal, over which tedium rises from 0 to 1
 # What full tedium adds. Without it the robot dithers, at the start of a long lure that it keeps trading for another.
 _STUBBORNNESS, _WANDERLUST, _MORE_BERTHS = 0.15, 3.5, 0.4
-_RECOVERY = 0.45  # the share of a full budget that one tick restores
+_RECOVERY = 0.5  # the share of a full budget that one tick restores
 _ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.4, 0.1, 0.25  # shares of a full budget
 # On wheels, nobody keeps to cells and ticks. A plan cannot count on a narrow miss, and need not fear a chaser that
 # turns on the spot to cut it off. So nearness is a risk, and opponents are imagined at a share of their speed.
@@ -43,7 +43,7 @@ _WHEELED_RISKS, _WHEELED_SPEED = 0.8 * np.exp((2 - np.arange(8)) / 0.65), 0.35
 class Planner:
     """Plans against the belief, within a budget of work.
 
-    A full budget takes several ticks to restore, so that a hard moment gets deep thought and a long stand-off does not.
+    A full budget takes two ticks to restore, so that a hard moment gets deep thought and a long stand-off does not.
 
     Attributes:
         work: What the last plan cost.
