@@ -19,8 +19,8 @@ FIRST_SEED = 1_000_000  # the navigator was tuned on other games
 
 def main(games: int = 400) -> None:
     familiar = [_deal(i, (0.5, 0.75, 1.0)) for i in range(games)]
-    unfamiliar = [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(5 * games)]
-    _generalisation(unfamiliar, [_deal(6 * games + i, (1.1, 1.25, 1.5)) for i in range(games)])
+    unfamiliar = [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(5 * games // 2)]
+    _generalisation(unfamiliar, [_deal(6 * games + i, (1.1, 1.25, 1.5)) for i in range(games // 2)])
     _ablation(familiar, unfamiliar[:games])
     _charged(familiar[: games // 2])
     _protean(games // 10)

@@ -32,7 +32,8 @@ class Navigator(BaseNavigator):
         deadline: Seconds after which `step` answers with its best move so far.
         budget: The most `Decision.work` to spend on one tick, or a function from danger to that.
         patrol: How a patrol picks among dull places: `steady`, `random` or `chua`.
-        wheeled: Whether to look ahead in metres and seconds when it is behind a `Driver`, which sets it.
+        wheeled: Whether the robot and its opponents only roughly keep to cells and ticks. `Driver` sets it, and is then
+            given a `tactician`, which plans in metres. Plans in cells keep their distance rather than rely on timing.
         without: Parts to switch off, to see what they earn: `history`, `lookahead`, `shield`, `boredom`, `protean`.
     """
 
