@@ -97,11 +97,11 @@ def _any_move_toward(atlas: Atlas, cell: int, target: int, stream: Stream) -> in
 @subroutine
 def _stalk(atlas: Atlas, cell: int, amount: int, robot: int) -> int:
     straightest = move_toward(atlas, cell, robot)
+    if ticks_between(atlas, cell, robot) <= 1:
+        return straightest
     best, lowest = straightest, np.inf
     for move in range(STAY + 1):
         onward = follow(cell, atlas.exits[np.uintp(cell)], move, atlas.width)
-        if onward == robot:
-            return move
         score = 10 * ticks_between(atlas, onward, robot) + amount * atlas.to_goal[onward] + 0.5 * (move != straightest)
         if score < lowest and (onward != cell or move == STAY):
             best, lowest = move, score
