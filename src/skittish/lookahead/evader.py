@@ -76,7 +76,8 @@ class Evader:
             self._planner.rest()
             return None
         final = aim.finish == aim.tail == 0
-        if race := self._race_to_goal(position, intent, path) if final else self._race_a_leg(position, aim):
+        race = self._race_to_goal(position, robot, intent, path) if final else self._race_a_leg(position, robot, aim)
+        if race:
             self._planner.rest()
             return race
         exits = int(self._chart.exits[position[1] * self._chart.width + position[0]])
@@ -98,20 +99,20 @@ class Evader:
             return self._shield.clears(self.watch.threats, np.array([robot], np.int32), _LEAD)
         return aim.tail > 0 and self._shield.clears(self.watch.threats, path, _LEAD)
 
-    def _race_a_leg(self, position: Cell, aim: Aim) -> Evasion | None:
+    def _race_a_leg(self, position: Cell, robot: int, aim: Aim) -> Evasion | None:
         if aim is SURVIVAL:
             return None
-        race = self._shield.race(self.watch.threats, self._stage.index(position), aim.finish, _LEAD)
+        race = self._shield.race(self.watch.threats, robot, aim.finish, _LEAD)
         return Evasion(route, "evade", 1.0) if len(route := self._if_legal(position, race)) else None
 
-    def _race_to_goal(self, position: Cell, intent: Intent, path: Path) -> Evasion | None:
+    def _race_to_goal(self, position: Cell, robot: int, intent: Intent, path: Path) -> Evasion | None:
         """A way that no threat can touch; or the start of one, if newcomers should turn out to be slow."""
         shield = self._shield
         for threats, certain in self.watch.suppositions():
             if shield.clears(threats, path, 0):
                 race, route = path, intent.route
             else:
-                race = shield.race(threats, self._stage.index(position), 0, 0)
+                race = shield.race(threats, robot, 0, 0)
                 route = self._if_legal(position, race)
             if len(route) and certain:
                 return Evasion(route, "race", 1.0)
