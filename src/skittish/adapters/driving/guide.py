@@ -108,7 +108,7 @@ class Guide:
         """The tactician's plan, or None if it is for the scout to lead."""
         if self._tactician is None:
             return None
-        sighted = [Sighting((x, y), cell) for x, y in opponents.tolist() if (cell := self._lair((x, y))) != NOWHERE]
+        sighted = self._sightings(opponents)
         goal = Sighting(self.target, self._grid.index(self._goal)) if self.target and self._goal else None
         answer = self._tactician.steer(now, Sighting(pose[:2], here), pose[2], velocity, goal, sighted, seen)
         if answer is None or (answer.mode == "survive" and self._navigator.sight is not None):  # it is free to patrol
@@ -133,7 +133,7 @@ class Guide:
         if lost or (to_scout := self._ticks_to(scout))[here] > _LEASH:
             scout, to_scout = here, self._ticks_to(here)
         position = grid.cell_at(scout)
-        lairs = [cell for x, y in opponents.tolist() if (cell := self._lair((x, y))) != NOWHERE]
+        lairs = [cell for _, cell in self._sightings(opponents)]
         posts = [grid.cell_at(cell) for spot in self._standing if (cell := self._floor.foothold(spot, 0.0)) != NOWHERE]
         shadows = self._shadows.cast(lairs, scout, self._exits, to_scout) + [at for at in posts if at != position]
         answer = self._navigator.step(position, opponents=shadows)
@@ -152,6 +152,9 @@ class Guide:
             return Plan(danger=decision.danger, mode="no-route" if sealed else decision.mode)
         smooth(self._floor.walls, self._chassis.radius + self._chassis.margin, path)
         return Plan(path, halts, decision.danger, decision.mode, _AHEAD * grid.resolution)
+
+    def _sightings(self, opponents: Points) -> list[Sighting]:
+        return [Sighting((x, y), cell) for x, y in opponents.tolist() if (cell := self._lair((x, y))) != NOWHERE]
 
     def _update(self, opened: Cells, closed: Cells) -> None:
         if len(opened) or len(closed):

@@ -2,7 +2,10 @@
 
 import math
 
-from skittish.world.fields import Ticks
+import numpy as np
+
+from skittish.lookahead.pairing import pair_nearest
+from skittish.world.fields import NOWHERE, Ticks
 from skittish.world.grid import Grid, Point
 from skittish.world.moves import Cell, Exits, options
 from skittish.world.routes import quickest_path
@@ -41,13 +44,11 @@ class Shadows:
         grid = self._grid
         ways = (quickest_path(exits, grid.width, to_robot, cell, robot) for cell in opponents)
         places = [grid.cell_at(way[max(min(self._reach, len(way) - 2), 0)]) for way in ways]
-        pairs = ((math.dist(old, place), i, j) for i, old in enumerate(self._cells) for j, place in enumerate(places))
-        free, followed = set(range(len(self._cells))), {}
-        for _, i, j in sorted(pair for pair in pairs if pair[0] <= 3 * _LAG):
-            if i in free and j not in followed:
-                free.remove(i)
-                followed[j] = self._follow(self._cells[i], places[j], exits, grid.cell_at(robot))
-        self._cells = [followed.get(j, place) for j, place in enumerate(places)]
+        misses = np.linalg.norm(np.reshape(places, (-1, 1, 2)) - np.reshape(self._cells, (-1, 2)), axis=2)
+        self._cells = [
+            place if owner == NOWHERE else self._follow(self._cells[owner], place, exits, grid.cell_at(robot))
+            for place, owner in zip(places, pair_nearest(misses, 3 * _LAG), strict=True)
+        ]
         return self._cells
 
     def _follow(self, shadow: Cell, place: Cell, exits: Exits, robot: Cell) -> Cell:

@@ -9,6 +9,7 @@ from skittish._jit import inlined, kernel
 from skittish.lookahead.metric.habits import BODY, HABITS, LAG, intent
 from skittish.lookahead.metric.vectors import length, scaled, square, unit
 from skittish.lookahead.metric.ways import Ways, hub_for
+from skittish.lookahead.pairing import pair_nearest
 
 Tracks = NDArray[np.void]  # of TRACK
 Places = NDArray[np.complex128]
@@ -40,16 +41,11 @@ _WORST_MISS, _AIMLESS = 0.6, 0.3  # the most that one counts for; and what not h
 
 
 def match(tracks: Tracks, now: float, places: Places, slack: float) -> tuple[Tracks, NDArray[np.int64]]:
-    """The tracks to go on with, and the index of each place's own. The nearest pairs are made first."""
+    """The tracks to go on with, and the index of each place's own."""
     tracks = tracks[(tracks["seen"] <= now) & (tracks["seen"] >= now - _MEMORY)]
     since = now - tracks["seen"]
     misses = abs(places[:, None] - (tracks["at"] + tracks["velocity"] * since))
-    pairs = np.argwhere(misses < slack + 3 * tracks["speed"] * since)
-    owners, taken = np.full(len(places), -1, np.int64), set()
-    for place, track in pairs[misses[*pairs.T].argsort(kind="stable")].tolist():
-        if owners[place] < 0 and track not in taken:
-            owners[place] = track
-            taken.add(track)
+    owners = pair_nearest(misses, slack + 3 * tracks["speed"] * since)
     if len(new := np.flatnonzero(owners < 0)):
         owners[new] = len(tracks) + np.arange(len(new))
         tracks = np.concatenate((tracks, np.zeros(len(new), TRACK)))
