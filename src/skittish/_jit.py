@@ -21,17 +21,20 @@ import platformdirs
 from numba import extending, types
 from numba.core import config, event, serialize
 from numba.core.caching import FunctionCache
+from numba.core.typing.templates import infer_global
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _ENTRY_OPTIONS: dict[str, Any] = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
 _INLINE_OPTIONS: Any = _OPTIONS | {"forceinline": True}
+_UNCALLED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # by anything but a kernel
 _IMPORT = re.compile(rb"^from (skittish[\w.]*) import", re.MULTILINE)
 _SOURCE_ROOT = Path(__file__).parent.parent
 
 # For kernels, in which `int(x)` would keep a narrow or unsigned type. To a type checker the result is a plain int.
 signed = cast(Callable[[Any], int], np.int64)
+short = cast(Callable[[Any], int], np.int16)  # the same, for loops that should stay narrow so as to vectorise
 
 
 def kernel(function: F) -> F:
@@ -44,12 +47,12 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """Compile a small function into each kernel that calls it. From Python it stays a plain function."""
-    return extending.register_jitable(**_INLINE_OPTIONS)(function)
+    return _share(function, _INLINE_OPTIONS)
 
 
 def subroutine(function: F) -> F:
     """Like `inlined`, but called rather than copied: for long functions, which compile sooner that way."""
-    return extending.register_jitable(**_OPTIONS)(function)
+    return _share(function, _OPTIONS)
 
 
 def dispatched(function: F) -> F:
@@ -90,6 +93,27 @@ def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
 
     with event.install_listener("numba:compile", Listener()):
         yield
+
+
+def _share(function: F, options: dict[str, Any]) -> F:
+    """Let kernels call a function, which is compiled once for each signature.
+
+    `register_jitable` would compile it again for each kind of caller, which is a sixth of a first run's wait.
+    """
+    dispatcher: Any = numba.njit(**options | _UNCALLED)(function)
+    function.__dict__["compiled"] = dispatcher  # numba holds it only weakly
+    infer_global(function, _Helper(dispatcher))
+    return function
+
+
+class _Helper(types.Dispatcher):
+    """Takes a constant argument as any other of its type."""
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        return super().get_call_type(context, tuple(map(types.unliteral, args)), kws)
+
+
+extending.register_model(_Helper)(extending.models.OpaqueModel)
 
 
 class _Cache(FunctionCache):
