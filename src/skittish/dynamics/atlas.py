@@ -95,6 +95,12 @@ def move_goalward(atlas: Atlas, cell: int) -> int:
 
 
 @inlined
+def whole_page(atlas: Atlas, target: int) -> np.uintp:
+    """The row of `atlas.ticks` that holds every cell's distance to `target`. The map must be small."""
+    return _page(atlas, target, target)
+
+
+@inlined
 def _page(atlas: Atlas, cell: int, target: int) -> np.uintp:
     """The page of `target`, filled at least as far as `cell`."""
     page = np.uintp(atlas.page_of[np.uintp(target)])

@@ -1,0 +1,1 @@
+"""Trains the navigator's intuition, by temporal differences, in games against made-up opponents."""
