@@ -49,7 +49,8 @@ def _play(games, navigator="skittish", **settings):
 
 
 def _generalisation(games, faster):
-    entrants = {name: {"navigator": name} for name in ("skittish", "costmap", "safe-region")}
+    entrants = {"skittish": {}, "without intuition": {"without": ["intuition"]}}
+    entrants |= {name: {"navigator": name} for name in ("costmap", "safe-region")}
     entrants["costmap, wider"] = {"navigator": "costmap", "weight": 300, "decay": 1.5}
     trials = ((games, HOLDOUTS), (games[::2], STRANGERS), (games[1::2], ROGUES), (faster, HOLDOUTS))
     rows = [(name, *(_play(_recast(*trial), **each)[0] for trial in trials)) for name, each in entrants.items()]

@@ -97,6 +97,12 @@ def test_with_no_time_to_think_it_still_dodges_and_arrives(settings):
     assert max(decision.work for (decision,) in trace.decisions) == 0
 
 
+def test_its_estimate_of_arriving_tells_the_games_that_it_will_lose():
+    traces = [sk.run(sk.deal("rooms", seed, opponents=4, speeds=1.0)) for seed in range(24)]
+    early = {won: [t.decisions[5][0].arrival for t in traces if (t.outcome == "won") == won] for won in (True, False)}
+    assert np.mean(early[True]) > np.mean(early[False]) + 0.1
+
+
 def test_an_opponent_reported_inside_a_wall_is_still_avoided(drawn):
     grid = drawn("#########", ".........", ".........", ".........", ".........")
     decision = sk.Navigator(grid, (8, 1)).step((2, 1), [(4, 0)])

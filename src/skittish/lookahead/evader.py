@@ -25,7 +25,7 @@ _ERRAND = 12  # the same, for a route that has no goal at its end
 _LEAD = 6  # ticks that must be in hand at the end of a leg for it to need no thought
 _TAIL = 10  # ticks that a plan must last beyond the end of a leg
 # The worth of being merely alive: beside winning now, finishing a leg of the way, and finishing an errand.
-_ALIVE, _ALIVE_ON_A_LEG, _ALIVE_ON_AN_ERRAND = 0.65, 0.8, 0.9
+_ALIVE, _ALIVE_ON_A_LEG, _ALIVE_ON_AN_ERRAND = 0.58, 0.8, 0.9
 
 
 class Intent(NamedTuple):
@@ -82,7 +82,7 @@ class Evader:
             return race
         exits = int(self._chart.exits[position[1] * self._chart.width + position[0]])
         plan = self._planner.plan(robot, exits, aim, until)
-        chance, boredom = min(max(plan.worth, 0.0), 1.0), 1 - 1 / float(stage.dullness[robot])
+        chance, boredom = max(plan.chance, 0.0), 1 - 1 / float(stage.dullness[robot])
         return Evasion(stage.cells(plan.path), self._describe(plan, robot), chance, boredom, self._planner.work)
 
     def _aim(self, intent: Intent, path: Path) -> Aim:

@@ -11,30 +11,35 @@ from skittish.drives.danger import Budget
 from skittish.dynamics.opponents import OPPONENT
 from skittish.lookahead.contest import Contest, Plan, Position
 from skittish.lookahead.imagination import Aim, Cast, imagine_worlds
+from skittish.lookahead.intuition.hunch import Intuition
+from skittish.lookahead.intuition.network import new_network, trained_layers
 from skittish.lookahead.search import MAX_CAST, Style, new_tree
 from skittish.lookahead.shield import Moves, Shield
 from skittish.lookahead.stage import Stage
 from skittish.lookahead.watch import Watch
 from skittish.world.fields import FAR
 
-PARTS = ("history", "lookahead", "shield", "boredom", "protean")
+PARTS = ("history", "lookahead", "intuition", "shield", "boredom", "protean")
 SURVIVAL = Aim(finish=-1, tail=0, alive=1.0)
 
-_WORLDS = 24
+_WORLDS = 32
 _HOLD = 52  # ticks that a plan must last, where none is found that succeeds
 _GOOD_ENOUGH = 0.95  # a plan that succeeds in this share of worlds is not improved on
-_LOYALTY = 0.05  # how much better a new plan must be than the one in hand
-_CAUTION, _BOREDOM, _RESTLESSNESS = 2.5, 40.0, 0.8  # see Style
-_LIKELIEST = 0.7  # the share of searches that are made in the likeliest world
+_FAIR, _IDEAL = 0.75, 1.3  # the worths between which the effort to do better falls from full to none
+_HEED = 0.6  # the weight of intuition beside imagination
+_LOYALTY = 0.03  # how much better a new plan must be than the one in hand
+_CAUTION, _BOREDOM, _RESTLESSNESS = 1.3, 60.0, 1.1  # see Style
+_LIKELIEST = 0.8  # the share of searches that are made in the likeliest world
 # This share of searches slow the opponents down and shun them more. They find a wide berth, which relies on no habit.
-_BERTHS, _BERTH_HASTE, _BERTH_CAUTION = 0.35, 0.6, 8.0
-_PATIENCE = 60  # ticks without a way through, after which it grows bold, and merely being alive loses its worth
+_BERTHS, _BERTH_HASTE, _BERTH_CAUTION = 0.3, 0.6, 8.0
+_PATIENCE = 45  # ticks without a way through, after which it grows bold, and merely being alive loses its worth
 _VETO = 3  # ticks of that patience lost with each plan that has to be dropped
-_TEDIOUS = range(10, 110)  # ticks without getting nearer to the goal, over which tedium rises from 0 to 1
-# What full tedium adds. Without it the robot dithers, at the start of a long lure that it keeps trading for another.
-_STUBBORNNESS, _WANDERLUST, _MORE_BERTHS = 0.15, 3.5, 0.4
+_TEDIOUS = range(20, 140)  # ticks without getting nearer to the goal, over which tedium rises from 0 to 1
+# What full tedium adds. A long stand-off is a sign that imagination keeps promising what it cannot deliver.
+_MORE_HEED, _STUBBORNNESS, _WANDERLUST, _MORE_BERTHS = 2.0, 0.1, 5.0, 0.4
 _RECOVERY = 0.5  # the share of a full budget that one tick restores
-_ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.4, 0.1, 0.25  # shares of a full budget
+_ON_A_LEG = 0.6  # the share that is allowed short of the goal, where a moving stage makes work dearer
+_ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.4, 0.1, 0.15  # shares of a full budget
 # On wheels, nobody keeps to cells and ticks. A plan cannot count on a narrow miss, and need not fear a chaser that
 # turns on the spot to cut it off. So nearness is a risk, and opponents are imagined at a share of their speed.
 _WHEELED_RISKS, _WHEELED_SPEED = 0.8 * np.exp((2 - np.arange(8)) / 0.65), 0.35
@@ -43,7 +48,7 @@ _WHEELED_RISKS, _WHEELED_SPEED = 0.8 * np.exp((2 - np.arange(8)) / 0.65), 0.35
 class Planner:
     """Plans against the belief, within a budget of work.
 
-    A full budget takes two ticks to restore, so that a hard moment gets deep thought and a long stand-off does not.
+    A full budget takes two ticks to restore, so a hard moment gets deep thought and a long stand-off does not.
 
     Attributes:
         work: What the last plan cost.
@@ -62,6 +67,7 @@ class Planner:
         self._stage, self._watch, self._shield = stage, watch, shield
         self._budget, self._without, self._wheeled, self._stream = budget, without, wheeled, stream
         self._tree, self._random = new_tree(stage.dullness), random.Random(int(stream[0]))
+        self._network = new_network(trained_layers())
         self._in_hand: Plan | None = None
         self._freshness, self._stuck, self.work = 1.0, 0, 0
         self.start_over()
@@ -86,12 +92,13 @@ class Planner:
         wary &= "shield" not in self._without
         moves = self._shield.rate_moves(watch.threats, wary, robot, exits, aim, watch.doubt)
 
-        full = 0 if "lookahead" in self._without else self._budget(watch.danger)
+        full = 0 if "lookahead" in self._without else int(self._budget(watch.danger) * (_ON_A_LEG if aim.tail else 1))
         self._freshness, self.work = min(self._freshness + _RECOVERY, 1), 0
         best = self._carry_on(moves)
         if full > 0 and time.perf_counter() < until:
-            position, dice = Position(self._stage.atlas, robot, moves, aim), self._random.getrandbits(64)
-            contest = Contest(position, self._imagine(wary), dice, until, self._tree, self._shield.region)
+            cast, dice = self._imagine(wary), self._random.getrandbits(62)
+            position = Position(self._stage.atlas, robot, moves, aim, *self._intuition(aim, len(cast.puppets)))
+            contest = Contest(position, cast, dice, until, self._tree, self._shield.region)
             best = self._deliberate(contest, best, full)
         elif best is not None and moves.penalties[int(best.path[0])]:
             best = None
@@ -132,6 +139,13 @@ class Planner:
             return cast._replace(wary=np.zeros_like(wary), risks=_WHEELED_RISKS)
         return cast
 
+    def _intuition(self, aim: Aim, size: int) -> tuple[Intuition | None, float]:
+        """With the heed to pay it. It has learned only how to reach a goal on the stage, in cells and ticks."""
+        if aim.finish or aim.tail or self._wheeled or "intuition" in self._without:
+            return None, 0.0
+        traits = self._watch.tracks.records["traits"][self._watch.nearest[:size]]
+        return Intuition(self._stage.ground(), self._network, traits), _HEED + _MORE_HEED * self._tedium
+
     def _deliberate(self, contest: Contest, kept: Plan | None, full: int) -> Plan | None:
         if kept is not None:
             contest.enter(kept.path, kept.aim, _LOYALTY + _STUBBORNNESS * self._tedium)
@@ -146,7 +160,7 @@ class Planner:
         if was_holding and self._stuck > 3 and self._freshness < 0.9:
             return  # one deep search finds more than several shallow ones
         first, dice = True, self._random
-        while (left := contest.affordable(self._freshness * full)) > 0 and not _good_enough(contest):
+        while (left := contest.affordable(self._freshness * full * _effort(contest))) > 0:
             world = 0 if (first and not was_holding) or dice.random() < _LIKELIEST else self._awkward_world(contest)
             caution = _CAUTION if first else _CAUTION * 4 ** dice.uniform(-1, 1.5)
             style = self._style(caution, _WANDERLUST * self._tedium)
@@ -177,6 +191,10 @@ class Planner:
         return Style(caution, bored * _BOREDOM, bored * restlessness, whim, haste=1.0)
 
 
-def _good_enough(contest: Contest) -> bool:
-    best = contest.best
-    return best is not None and best.success > _GOOD_ENOUGH and best.worth > contest.aim.alive
+def _effort(contest: Contest) -> float:
+    """The share of its budget that is worth spending on a plan better than the best so far."""
+    if (best := contest.best) is None:
+        return 1.0
+    if best.success > _GOOD_ENOUGH and best.worth > contest.aim.alive:
+        return 0.0
+    return min(max(_IDEAL - best.worth, 0.0) / (_IDEAL - _FAIR), 1.0) ** 2

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import kernel, signed
 from skittish.dynamics.atlas import SMALL_MAP, forget_pages, new_atlas, with_goal
+from skittish.lookahead.intuition.ground import Ground, new_ground
 from skittish.world.chart import Chart
 from skittish.world.fields import tick_field
 from skittish.world.moves import NO_MOVE, Cell, Exits, find_exits, move_between
@@ -36,6 +37,7 @@ class Stage:
         self._inward = find_exits(np.ones((self.height, self.width), np.bool_), 8)
         self._version = -1
         self._aimed: tuple[Cell | None, NDArray[np.int32] | None] | None = None
+        self._ground: Ground | None = None
 
     def follow(self, robot: Cell) -> bool:
         """Keep the robot near the middle and the map up to date. True if the stage has moved."""
@@ -56,12 +58,17 @@ class Stage:
         """Set the goal. One that may lie off the stage needs `ticks`, its field over the whole map."""
         if self._aimed is not None and self._aimed[0] == goal and self._aimed[1] is ticks:
             return
-        atlas, self._aimed = self.atlas, (goal, ticks)
+        atlas, self._aimed, self._ground = self.atlas, (goal, ticks), None
         if ticks is not None:
             atlas.to_goal[:] = self._crop(ticks).ravel()
         else:
             atlas.to_goal[:] = 0 if goal is None else tick_field(atlas.exits, self.width, self.index(goal))
         self.atlas = with_goal(atlas, goal and (goal[0] - self.left, goal[1] - self.top), atlas.to_goal)
+
+    def ground(self) -> Ground:
+        """What intuition needs to know of the map and the goal."""
+        self._ground = self._ground or new_ground(self.atlas)
+        return self._ground
 
     def note_visit(self, cell: int) -> None:
         self.dullness *= _FADING

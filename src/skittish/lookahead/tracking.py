@@ -10,6 +10,7 @@ from skittish._random import Stream
 from skittish.dynamics.atlas import OUT_OF_REACH, Atlas, ticks_between
 from skittish.dynamics.opponents import OPPONENT, Opponents, earn_moves, make_move
 from skittish.lookahead.habits import HABIT_PRIORS, HABITS, PLOYS, imagine_habit, typical_habit, update_habits
+from skittish.lookahead.intuition.traits import TRAITS, note_move
 from skittish.lookahead.pace import (
     MOST_MOVES,
     PACE_PRIOR,
@@ -46,6 +47,7 @@ TRACK = np.dtype(
         ("longest_stride", "i4"),  # the most moves in one tick
         ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
         ("sprint", "f8"),  # the best speed that it has kept up
+        ("traits", "f4", TRAITS),
         # What that suggests.
         ("likeliest_habit", "i4"),
         ("likeliest_pace", "i4"),
@@ -221,6 +223,7 @@ def _follow(
             walked = ticks_between(atlas, arrived, signed(track["cell"]))
             moves = walked if walked <= MOST_MOVES else moves
             moving = chance_of_moving(track, tracks.paces[i])
+            note_move(atlas, track["traits"], signed(track["cell"]), arrived, robot, 1.0 if moves else moving)
             idling = update_habits(
                 atlas,
                 track,
@@ -274,6 +277,8 @@ def _begin(tracks: Tracks, i: int, sighting: NDArray[np.int32]) -> None:
     track["obstacle"], track["heading"], track["trust"] = sighting[2], STAY, 0.3
     track["age"] = track["unseen"] = track["resting"] = track["beats"] = track["recent"] = 0
     track["longest_stride"] = track["sprint"] = track["offbeat"] = 0
+    for trait in range(TRAITS):
+        track["traits"][trait] = 0
     for habit in range(HABITS):
         tracks.habits[i, habit] = HABIT_PRIORS[sighting[2], habit]
     track["likeliest_habit"] = typical_habit(tracks.habits[i])

@@ -34,7 +34,8 @@ class Navigator(BaseNavigator):
         patrol: How a patrol picks among dull places: `steady`, `random` or `chua`.
         wheeled: Whether the robot and its opponents only roughly keep to cells and ticks. `Driver` sets it, and is then
             given a `tactician`, which plans in metres. Plans in cells keep their distance rather than rely on timing.
-        without: Parts to switch off, to see what they earn: `history`, `lookahead`, `shield`, `boredom`, `protean`.
+        without: Parts to switch off, to see what they earn: `history`, `lookahead`, `intuition`, `shield`,
+            `boredom`, `protean`.
     """
 
     def __init__(
