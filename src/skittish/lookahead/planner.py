@@ -25,8 +25,8 @@ SURVIVAL = Aim(finish=-1, tail=0, alive=1.0)
 _WORLDS = 32
 _HOLD = 52  # ticks that a plan must last, where none is found that succeeds
 _GOOD_ENOUGH = 0.95  # a plan that succeeds in this share of worlds is not improved on
-_FAIR, _IDEAL = 0.75, 1.3  # the worths between which the effort to do better falls from full to none
-_HEED = 0.6  # the weight of intuition beside imagination
+_FAIR, _IDEAL = 0.65, 1.25  # the worths between which the effort to do better falls from full to none
+_HEED = 0.4  # the weight of intuition beside imagination
 _LOYALTY = 0.03  # how much better a new plan must be than the one in hand
 _CAUTION, _BOREDOM, _RESTLESSNESS = 1.3, 60.0, 1.1  # see Style
 _LIKELIEST = 0.8  # the share of searches that are made in the likeliest world
@@ -36,10 +36,10 @@ _PATIENCE = 45  # ticks without a way through, after which it grows bold, and me
 _VETO = 3  # ticks of that patience lost with each plan that has to be dropped
 _TEDIOUS = range(20, 140)  # ticks without getting nearer to the goal, over which tedium rises from 0 to 1
 # What full tedium adds. A long stand-off is a sign that imagination keeps promising what it cannot deliver.
-_MORE_HEED, _STUBBORNNESS, _WANDERLUST, _MORE_BERTHS = 2.0, 0.1, 5.0, 0.4
-_RECOVERY = 0.5  # the share of a full budget that one tick restores
-_ON_A_LEG = 0.6  # the share that is allowed short of the goal, where a moving stage makes work dearer
-_ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.4, 0.1, 0.15  # shares of a full budget
+_MORE_HEED, _STUBBORNNESS, _WANDERLUST, _MORE_BERTHS = 2.2, 0.1, 5.0, 0.4
+_RECOVERY = 0.6  # the share of a full budget that one tick restores
+_ON_A_LEG = 0.5  # the share that is allowed short of the goal, where a moving stage makes work dearer
+_ONE_SEARCH, _ONE_HOLD, _FOR_HOLDS = 0.4, 0.1, 0.1  # shares of a full budget
 # On wheels, nobody keeps to cells and ticks. A plan cannot count on a narrow miss, and need not fear a chaser that
 # turns on the spot to cut it off. So nearness is a risk, and opponents are imagined at a share of their speed.
 _WHEELED_RISKS, _WHEELED_SPEED = 0.8 * np.exp((2 - np.arange(8)) / 0.65), 0.35

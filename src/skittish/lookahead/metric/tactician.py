@@ -24,7 +24,7 @@ _CAST = 8  # the nearest opponents, which are imagined
 _UNLIKELY = 0.03  # a habit with less weight is not
 _HASTE, _MOST_HASTE = 0.003, 0.04  # see Scene
 _PATIENCE = 40  # steps without getting nearer to the goal, after which haste has doubled
-_SHARE, _LEAST_WORK = 0.225, 5_000  # of a tick's budget for one call, as several fall in a tick
+_SHARE, _LEAST_WORK = 0.2, 5_000  # of a tick's budget for one call, as several fall in a tick
 _SECONDS_PER_WORK = 30e-9  # for keeping to a deadline
 
 
