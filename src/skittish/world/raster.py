@@ -1,0 +1,55 @@
+"""A quantity that varies over the floor, sampled on a square lattice and read anywhere between.
+
+In metres, a point or a vector is the complex number x + iy in the map's frame, so that turning is multiplying.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import inlined
+
+Points = NDArray[np.complex128]  # [n], in metres
+
+
+class Raster(NamedTuple):
+    """Node `[row, column]` lies at `corner + step * (column + 1j * row)`. Past the edge, the edge's values go on."""
+
+    values: NDArray[np.float32]  # [rows, columns], C-ordered, bottom row first, and at least 2 x 2
+    corner: complex  # m
+    step: complex  # m, from a node to the next in its row
+
+
+@inlined
+def interpolate(raster: Raster, at: complex) -> tuple[float, complex]:
+    """The bilinear value at a finite point, and its gradient per metre."""
+    rows, columns = raster.values.shape
+    per_metre = raster.step.conjugate() * (1 / squared(raster.step))
+    local = (at - raster.corner) * per_metre
+    x, y = min(max(local.real, 0.0), columns - 1.001), min(max(local.imag, 0.0), rows - 1.001)
+    column, row = int(x), int(y)
+    right, up = x - column, y - row
+    south_west, south_east = raster.values[row, column], raster.values[row, column + 1]
+    north_west, north_east = raster.values[row + 1, column], raster.values[row + 1, column + 1]
+    south, north = south_west + right * (south_east - south_west), north_west + right * (north_east - north_west)
+    along = (1 - up) * (south_east - south_west) + up * (north_east - north_west)
+    return south + up * (north - south), complex(along, north - south) * per_metre.conjugate()
+
+
+@inlined
+def squared(vector: complex) -> float:
+    return vector.real * vector.real + vector.imag * vector.imag
+
+
+@inlined
+def length(vector: complex) -> float:
+    """Several times quicker in a kernel than `abs`, which guards against overflow."""
+    return math.sqrt(squared(vector))
+
+
+@inlined
+def capped(vector: complex, limit: float) -> complex:
+    """The vector, shortened to `limit` if it is longer."""
+    return vector * min(limit / max(length(vector), 1e-12), 1.0)
