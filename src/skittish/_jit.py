@@ -55,6 +55,11 @@ def subroutine(function: F) -> F:
     return _share(function, _OPTIONS)
 
 
+def vectorised(function: F) -> F:
+    """Like `inlined`, but its arithmetic may be reordered and fused, as loops across samples need. No NaN, no inf."""
+    return _share(function, _INLINE_OPTIONS | {"fastmath": True})
+
+
 def dispatched(function: F) -> F:
     """While compiling, replace `function(thing, ...)` by the method of that name of the NamedTuple `thing`.
 

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from skittish._jit import inlined
+from skittish._jit import inlined, vectorised
 from skittish.errors import SkittishError, check_number
 
 Pose = tuple[float, float, float]  # x and y in metres, and the heading in radians, anticlockwise from the x axis
@@ -15,7 +15,7 @@ _BRAKING = 0.7  # the share of its deceleration that the base plans to use
 
 
 class Chassis(NamedTuple):
-    """A round base. It drives forward and turns on the spot or, if it is `holonomic`, slides and keeps its heading."""
+    """A round base. It drives along its heading and turns on the spot or, if it is `holonomic`, slides any way."""
 
     radius: float = 0.2  # m, of a disc round the point that it turns about
     max_speed: float = 0.5  # m/s
@@ -24,14 +24,17 @@ class Chassis(NamedTuple):
     max_turn_acceleration: float = 3.0  # rad/s²
     margin: float = 0.05  # m kept from walls beyond the radius; steering may spend half of it
     holonomic: bool = False
+    max_reverse_speed: float = 0.0  # m/s, of a base that is not holonomic
 
     def checked(self) -> "Chassis":
-        """The same with plain floats, as kernels need. Raises unless every number is above 0."""
-        *numbers, holonomic = self
+        """The same with plain floats, as kernels need. Raises unless every limit is above 0, or 0 for reversing."""
+        *limits, holonomic, reverse = self
         if holonomic not in (True, False):
             raise SkittishError(f"holonomic must be True or False, not {holonomic!r}")
-        floats: Any = (check_number(*field, above=True) for field in zip(self._fields, numbers, strict=False))
-        return Chassis(*floats)._replace(holonomic=bool(holonomic))
+        floats: Any = (check_number(*field, above=True) for field in zip(self._fields, limits, strict=False))
+        base = Chassis(*floats)
+        reverse = check_number("max_reverse_speed", reverse, high=base.max_speed)
+        return base._replace(holonomic=bool(holonomic), max_reverse_speed=reverse)
 
 
 @inlined
@@ -48,11 +51,11 @@ def pursue(chassis: Chassis, bearing: float, distance: float, stop_within: float
     return min(speed * max(math.cos(error), 0.0), orbit), 0.0, turn
 
 
-@inlined
+@vectorised
 def approach(chassis: Chassis, velocity: Velocity, wanted: Velocity, seconds: float) -> Velocity:
     """The nearest velocity to `wanted` that the acceleration limits allow."""
     forward, left, turn = wanted[0] - velocity[0], wanted[1] - velocity[1], wanted[2] - velocity[2]
-    share = min(chassis.max_acceleration * seconds / max(math.hypot(forward, left), 1e-12), 1.0)
+    share = min(chassis.max_acceleration * seconds / math.sqrt(forward * forward + left * left + 1e-24), 1.0)
     most = chassis.max_turn_acceleration * seconds
     return velocity[0] + share * forward, velocity[1] + share * left, velocity[2] + min(max(turn, -most), most)
 

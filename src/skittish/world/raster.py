@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined
+from skittish._jit import vectorised
 
 Points = NDArray[np.complex128]  # [n], in metres
 
@@ -22,34 +22,45 @@ class Raster(NamedTuple):
     step: complex  # m, from a node to the next in its row
 
 
-@inlined
+@vectorised
 def interpolate(raster: Raster, at: complex) -> tuple[float, complex]:
     """The bilinear value at a finite point, and its gradient per metre."""
     rows, columns = raster.values.shape
     per_metre = raster.step.conjugate() * (1 / squared(raster.step))
     local = (at - raster.corner) * per_metre
     x, y = min(max(local.real, 0.0), columns - 1.001), min(max(local.imag, 0.0), rows - 1.001)
-    column, row = int(x), int(y)
-    right, up = x - column, y - row
-    south_west, south_east = raster.values[row, column], raster.values[row, column + 1]
-    north_west, north_east = raster.values[row + 1, column], raster.values[row + 1, column + 1]
+    right, up = x - int(x), y - int(y)
+    west, east, low, high = np.uintp(int(x)), np.uintp(int(x) + 1), np.uintp(int(y)), np.uintp(int(y) + 1)
+    south_west, south_east = raster.values[low, west], raster.values[low, east]
+    north_west, north_east = raster.values[high, west], raster.values[high, east]
     south, north = south_west + right * (south_east - south_west), north_west + right * (north_east - north_west)
     along = (1 - up) * (south_east - south_west) + up * (north_east - north_west)
     return south + up * (north - south), complex(along, north - south) * per_metre.conjugate()
 
 
-@inlined
+@vectorised
 def squared(vector: complex) -> float:
     return vector.real * vector.real + vector.imag * vector.imag
 
 
-@inlined
+@vectorised
 def length(vector: complex) -> float:
     """Several times quicker in a kernel than `abs`, which guards against overflow."""
     return math.sqrt(squared(vector))
 
 
-@inlined
+@vectorised
 def capped(vector: complex, limit: float) -> complex:
     """The vector, shortened to `limit` if it is longer."""
     return vector * min(limit / max(length(vector), 1e-12), 1.0)
+
+
+@vectorised
+def unit(vector: complex) -> complex:
+    """The vector's direction; 0 if it has none."""
+    return vector * (1 / math.sqrt(squared(vector) + 1e-18))
+
+
+@vectorised
+def dot(one: complex, other: complex) -> float:
+    return one.real * other.real + one.imag * other.imag
