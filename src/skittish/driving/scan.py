@@ -1,0 +1,100 @@
+"""A lidar's sweep: as the user gives it, and as beams in the map's frame."""
+
+import cmath
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skittish._jit import inlined, kernel
+from skittish.dynamics.chassis import Pose
+from skittish.errors import SkittishError
+from skittish.world.raster import Points, length
+
+# What a beam says.
+MUTE = 0  # nothing: NaN, a range under `range_min`, or an echo from the robot itself
+BLANK = 1  # a range of 0.0, which most lidars give for no echo and some for a fault
+CLEAR = 2  # it met nothing
+ECHO = 3
+
+
+class Scan(NamedTuple):
+    """One sweep of a planar lidar, as in ROS (REP 117): +inf met nothing, -inf is too near, and NaN says nothing."""
+
+    ranges: ArrayLike  # m
+    angle_min: float  # rad, of the first beam
+    angle_increment: float  # rad; negative if the beams go clockwise
+    range_max: float  # m
+    range_min: float = 0.0  # m; shorter ranges say nothing
+    mount: Pose = (0.0, 0.0, 0.0)  # of the lidar, in the robot's frame
+
+
+class Beams(NamedTuple):
+    """A scan in the map's frame."""
+
+    origin: complex  # m
+    directions: Points  # [n] unit vectors
+    ranges: NDArray[np.float64]  # [n] m to the echo, or else as far as the beam is heeded; 0 if it is MUTE
+    kinds: NDArray[np.uint8]  # [n]
+    increment: float  # rad from each beam to the next
+    range_min: float  # m
+
+
+def checked(scan: object) -> Scan:
+    """The same scan, in plain floats. Raises unless it has the form of one; see also `is_sound`."""
+    if not isinstance(scan, Scan):
+        raise SkittishError(f"scan must be a Scan(ranges, angle_min, angle_increment, ...), not {type(scan).__name__}")
+    ranges = _floats(scan.ranges, None, "a scan's ranges must be a list of metres")
+    first, increment, farthest, nearest = _floats(scan[1:5], 4, "a scan's angles and limits must be numbers").tolist()
+    x, y, heading = _floats(scan.mount, 3, "a scan's mount must be (x, y, heading)").tolist()
+    return Scan(ranges, first, increment, farthest, nearest, (x, y, heading))
+
+
+def is_sound(scan: Scan) -> bool:
+    """Whether all of a checked scan but its ranges is finite. If not, the lidar has failed, and the robot must stop."""
+    return all(map(math.isfinite, (*scan[1:5], *scan.mount)))
+
+
+def beams_of(scan: Scan, at: complex, heading: float, radius: float, reach: float) -> Beams:
+    """A checked, sound scan from a robot of `radius` at this pose, heeded out to `reach` metres."""
+    ranges, (ahead, left, turn) = np.asarray(scan.ranges), scan.mount
+    origin = at + complex(ahead, left) * cmath.rect(1, heading)
+    arrays = np.empty(len(ranges), np.complex128), np.empty(len(ranges)), np.empty(len(ranges), np.uint8)
+    beams = Beams(origin, *arrays, scan.angle_increment, max(scan.range_min, 0.0))
+    _interpret(ranges, heading + turn + scan.angle_min, max(min(scan.range_max, reach), 0.0), at, radius, beams)
+    return beams
+
+
+@inlined
+def end_of(beams: Beams, beam: int) -> complex:
+    return complex(beams.origin + beams.ranges[beam] * beams.directions[beam])
+
+
+@kernel
+def _interpret(
+    given: NDArray[np.float64], first: float, reach: float, robot: complex, radius: float, beams: Beams
+) -> None:
+    direction, turn = cmath.rect(1.0, first), cmath.rect(1.0, beams.increment)
+    for beam in range(len(given)):
+        metres = beams.range_min if given[beam] == -math.inf else given[beam]
+        if given[beam] == 0:
+            kind, metres = BLANK, reach
+        elif metres >= reach:
+            kind, metres = CLEAR, reach
+        elif metres >= beams.range_min and length(beams.origin + metres * direction - robot) > radius:
+            kind = ECHO
+        else:
+            kind, metres = MUTE, 0.0
+        beams.directions[beam], beams.ranges[beam], beams.kinds[beam] = direction, metres, kind
+        direction *= turn
+
+
+def _floats(given: object, count: int | None, rule: str) -> NDArray[np.float64]:
+    try:
+        array = np.array(given, np.float64)
+        if array.ndim == 1 and count in (None, len(array)):
+            return array
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise SkittishError(f"{rule}, not {given!r}")
