@@ -119,6 +119,17 @@ def test_the_kernel_plays_as_separate_environments_do(game):
         assert data_equivalence(native.step(actions)[:4], separate.step(actions)[:4])
 
 
+@pytest.mark.parametrize("steps", [1, 5, 6, -1])
+@pytest.mark.parametrize("game", [sk.Scenario(HALL, (0, 0), (5, 0)), sk.Scenario(HALL, (0, 0), limit=6), FALLING])
+def test_max_episode_steps_truncates_as_gymnasiums_own_wrapper_does(game, steps):
+    native, separate = (
+        gymnasium.make_vec(EVADE, 2, mode, scenario=game, max_episode_steps=steps) for mode in (None, "sync")
+    )
+    native.reset(), separate.reset()
+    for _ in range(15):
+        assert data_equivalence(native.step([EAST, STAY])[:4], separate.step([EAST, STAY])[:4])
+
+
 def test_each_game_of_a_batch_is_played_under_its_own_goal():
     envs = gymnasium.make_vec(EVADE, 30, opponents=["guard"], render_mode="ansi")
     policy, (observations, _) = NavigatorPolicy(envs, "shortest"), envs.reset(seed=1)

@@ -1,12 +1,12 @@
 """Many games as one Gymnasium vector environment, stepped in one kernel."""
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 from gymnasium.vector.utils import batch_space
+from gymnasium.wrappers import TimeLimit
 from numpy.typing import NDArray
 
 from skittish.adapters.gym.batch import OUT_OF_TIME, advance, new_games, stack_levels
@@ -20,17 +20,24 @@ from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Simulator, at_the_limit
 from skittish.world.moves import MOVES
 
+NO_LIMIT = 2**62  # steps
+
 
 def make_vector(
-    num_envs: int, task: str = "evade", render_mode: str | None = None, **settings: Any
+    num_envs: int,
+    task: str = "evade",
+    render_mode: str | None = None,
+    max_episode_steps: int | None = None,
+    **settings: Any,
 ) -> VectorEnv[Any, Any, Any]:
     """What `gymnasium.make_vec` builds. Games that need Python at each tick are stepped one by one."""
     check_count("num_envs", num_envs, 1)
+    most = NO_LIMIT if max_episode_steps in (None, -1) else check_count("max_episode_steps", max_episode_steps, 1)
     levels = make_levels(task, **settings)
     game = levels[0].scenario
     if game.collapses or game.teammates or any(callable(opponent.kind) for opponent in game.opponents):
-        return SyncVectorEnv([partial(GameEnv, task, render_mode, **settings)] * num_envs)
-    return VectorGameEnv(num_envs, levels, render_mode)
+        return SyncVectorEnv([lambda: TimeLimit(GameEnv(task, render_mode, **settings), most)] * num_envs)
+    return VectorGameEnv(num_envs, levels, render_mode, most)
 
 
 class VectorGameEnv(VectorEnv[Observation, Any, Any]):
@@ -38,14 +45,14 @@ class VectorGameEnv(VectorEnv[Observation, Any, Any]):
 
     metadata = METADATA | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
-    def __init__(self, num_envs: int, levels: list[Simulator], render_mode: str | None = None) -> None:
+    def __init__(self, num_envs: int, levels: list[Simulator], render_mode: str | None, most_steps: int) -> None:
         self.num_envs, self.render_mode = num_envs, check_render_mode(render_mode)
         self._worlds, self._levels, self._senses = levels, stack_levels(levels), Senses(levels[0].scenario)
         self._games = new_games(num_envs, self._levels)
         outcomes = {PLAYING: None, WON: "won", CAUGHT: "caught", OUT_OF_TIME: at_the_limit(self.scenario)}
         endings = [ENDINGS[outcomes[status]] for status in sorted(outcomes)]
         self._endings = [np.array(column) for column in zip(*endings, strict=True)]
-        self._dealt = False
+        self._most_steps, self._dealt = most_steps, False
         self.single_action_space = spaces.Discrete(len(MOVES))
         self.single_observation_space = self._senses.space(max(level.limit for level in levels))
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -70,6 +77,9 @@ class VectorGameEnv(VectorEnv[Observation, Any, Any]):
         self._check_dealt()
         observations = self._advance(check_actions(actions, (self.num_envs,)))
         rewards, terminated, truncated = (column.take(self._games.status) for column in self._endings)
+        if self._most_steps < NO_LIMIT:
+            truncated |= self._games.facts["tick"] >= self._most_steps
+            self._games.status[truncated] = OUT_OF_TIME
         return observations, rewards, terminated, truncated, {}
 
     def render(self) -> Any:
