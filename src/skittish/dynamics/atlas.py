@@ -14,7 +14,7 @@ SMALL_MAP = 6_400  # cells; on larger maps a page is filled only as far as it is
 _MEMORY = 2**27  # bytes that pages may take
 _BLANK = 255  # a move that has not been worked out
 
-_PAGE = np.dtype([("target", "i4"), ("first", "i4"), ("last", "i4"), ("whole", "?")], align=True)
+_PAGE = np.dtype([("target", "i4"), ("sheet", "i4"), ("first", "i4"), ("last", "i4"), ("whole", "?")], align=True)
 _LEDGER = np.dtype([("opened", "i8"), ("flooded", "i8")])
 
 
@@ -34,11 +34,14 @@ class Atlas(NamedTuple):
     moves: NDArray[np.uint8]  # [pages, cells] toward the page's target
     queue: NDArray[np.uint32]  # [cells + 1]
     ledger: NDArray[np.void]  # [1] of _LEDGER: pages opened and cells flooded so far
+    sheet: int  # the map's serial number, where maps share their pages
+    whole: bool  # whether a page is filled at once, rather than only as far as it is needed
 
 
-def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32]) -> Atlas:
+def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32], pages: int = 0) -> Atlas:
+    """It keeps so many `pages`: by default, one for each free cell, if they fit."""
     cells = len(exits)
-    count = min(int(np.count_nonzero(exits)) + 2, max(_MEMORY // (3 * cells), 2))
+    count = pages or min(int(np.count_nonzero(exits)) + 2, max(_MEMORY // (3 * cells), 2))
     atlas = Atlas(
         exits,
         width,
@@ -53,8 +56,10 @@ def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.i
         moves=np.empty((count, cells), np.uint8),
         queue=np.empty(cells + 1, np.uint32),
         ledger=np.zeros(1, _LEDGER),
+        sheet=0,
+        whole=cells <= SMALL_MAP,
     )
-    atlas.pages[:] = NOWHERE, 0, cells - 1, False
+    atlas.pages[:] = NOWHERE, 0, 0, cells - 1, False
     return with_goal(atlas, goal, to_goal)
 
 
@@ -105,25 +110,31 @@ def _page(atlas: Atlas, cell: int, target: int) -> np.uintp:
     """The page of `target`, filled at least as far as `cell`."""
     page = np.uintp(atlas.page_of[np.uintp(target)])
     entry = atlas.pages[page]
-    if entry["target"] != target or not (entry["whole"] or atlas.ticks[page, np.uintp(cell)] != OUT_OF_REACH):
+    if not _is_for(atlas, entry, target) or not (entry["whole"] or atlas.ticks[page, np.uintp(cell)] != OUT_OF_REACH):
         return np.uintp(_fill_page(atlas, cell, target))
     return page
+
+
+@inlined
+def _is_for(atlas: Atlas, entry: np.void, target: int) -> bool:
+    return bool((entry["target"] == target) & (entry["sheet"] == atlas.sheet))
 
 
 @subroutine
 def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
     ledger, cells = atlas.ledger[0], len(atlas.exits)
     page = signed(atlas.page_of[target])
-    if atlas.pages[page]["target"] != target:
+    if not _is_for(atlas, atlas.pages[page], target):
         page = atlas.page_of[target] = ledger["opened"] % len(atlas.pages)
         ledger["opened"] += 1
     entry, ticks, moves = atlas.pages[page], atlas.ticks[page], atlas.moves[page]
     for stale in range(np.uintp(entry["first"]), np.uintp(entry["last"] + 1)):
         ticks[stale], moves[stale] = OUT_OF_REACH, _BLANK
     ticks[target], atlas.queue[0] = 0, target
-    until = NOWHERE if cells <= SMALL_MAP else cell
+    until = NOWHERE if atlas.whole else cell
     reached = flood(atlas.exits, atlas.width, ticks, atlas.queue, 1, until, OUT_OF_REACH - 1)
-    entry["target"], entry["whole"] = target, until == NOWHERE or ticks[cell] == OUT_OF_REACH
+    entry["target"], entry["sheet"] = target, atlas.sheet
+    entry["whole"] = until == NOWHERE or ticks[cell] == OUT_OF_REACH
     span = cells if entry["whole"] else (signed(ticks[cell]) + 1) * (atlas.width + 1)
     entry["first"], entry["last"] = max(target - span, 0), min(target + span, cells - 1)
     ledger["flooded"] += reached
