@@ -207,7 +207,8 @@ def test_on_a_map_larger_than_its_window_it_turns_back_once_from_a_way_that_is_s
     scan_in(floor, (30, 0, 30.1, 2), 1)
     trail = slide(router, 25 + 1j, metres=170)
     assert abs(trail[-1] - (80 + 1j)) < 0.15
-    assert abs(np.diff(trail)).sum() < 23 + 14 + 86 + 14 + 8 + 6
+    assert np.count_nonzero(np.diff(np.diff(trail.real) > 0)[:400]) == 1
+    assert abs(np.diff(trail)).sum() < (24 + 16 + 88 + 16 + 9) * 1.02
 
 
 def test_nothing_compiles_in_a_step_and_a_copy_goes_the_same_way():

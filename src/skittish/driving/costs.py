@@ -20,7 +20,7 @@ class CostSettings(NamedTuple):
     reach: float = 15.0  # m round the robot in which the field holds
     slack: float = 3.0  # m that the robot may go before the field is centred on it again
     usual_work: int = 3000  # a step, on average, for following changes that do not block the way
-    most_debt: int = 150_000  # of work done ahead of that, for changes that do
+    hurry: float = 8.0  # times as much, for changes that do
     most_work: int = 250_000  # in one step, on the whole map
     surprise: float = 2.0  # m by which changes near the robot alter its cost before the whole map is done again
     rise: float = 3.0  # m of cost for each metre away from drivable ground
@@ -59,8 +59,9 @@ class CostToGo:
     """
 
     def __init__(self, terrain: Terrain, settings: CostSettings = COSTS) -> None:
-        self._terrain, self._settings, self._debt = terrain, settings, 0
-        self._tolls, self._grid = terrain.tolls, terrain.floor.grid
+        self._terrain, self._settings = terrain, settings
+        self._spent, self._earned = 0, 0  # work, on the last look at the window and in the steps since
+        self._tolls, self._basis = terrain.tolls, (terrain.floor.grid, terrain.hopeful)
         self._centre, self._version, self._far_version = 0j, 0, 0
         self._swath, self._walls, self._obstacles = np.empty(0, np.intp), 0, terrain.obstacles
         self.head_for(None)
@@ -76,11 +77,12 @@ class CostToGo:
     def update(self, at: complex) -> None:
         """Do one step's work."""
         terrain, settings = self._terrain, self._settings
-        self._debt = max(min(self._debt, 2 * settings.most_debt) - settings.usual_work, 0)
+        self._earned += settings.usual_work
         if self.target is None:
             return
-        remapped, self._grid = terrain.floor.grid is not self._grid, terrain.floor.grid
-        if terrain.tolls is not self._tolls:
+        (grid, hopeful), self._basis = self._basis, (terrain.floor.grid, terrain.hopeful)
+        remapped = grid is not terrain.floor.grid or hopeful != terrain.hopeful
+        if terrain.tolls is not self._tolls or hopeful != terrain.hopeful:
             self._tolls, self._far, self._pending, self._swath = terrain.tolls, None, False, self._swath[:0]
         elif remapped and not self._pending and terrain.floor.version != self._far_version:
             self._far = None
@@ -88,11 +90,13 @@ class CostToGo:
             self._march_far(at, self.target)
         elif self.field is None or remapped or self._strayed(at):
             self._march_near(at, self.target)
-        elif self._debt == 0 or (self._debt < settings.most_debt and self._blocked()):
-            self._debt += settings.usual_work + terrain.refresh(self._window(at))
+        elif self._earned >= self._spent or (self._earned * settings.hurry >= self._spent and self._blocked()):
+            surveyed = terrain.refresh(self._window(at))
+            self._spent, self._earned = 0, 0
             self._obstacles = terrain.obstacles
             if terrain.version != self._version:
                 self._march_near(at, self.target)
+            self._spent += surveyed
 
     def way_from(self, at: complex) -> Points:
         """All the way to the target, if there is one."""
@@ -123,9 +127,9 @@ class CostToGo:
 
     def _march_near(self, at: complex, target: complex) -> None:
         terrain, window = self._terrain, self._window(at)
-        self._debt += terrain.refresh(window)
+        surveyed = terrain.refresh(window)
         wave = march(terrain, window, target, None if self._far is None else self._far.costs[window])
-        self._debt += wave.advance() + wave.costs.size // 2
+        self._spent, self._earned = surveyed + wave.advance() + wave.costs.size // 2, 0
         if self._pending or self._fits() or self._agrees(_least_near(terrain, at, wave.costs, window), at):
             self.field, self._pending = finish(terrain, window, wave.costs, self._settings), False
             self._centre, self._version = at, terrain.version
@@ -146,7 +150,7 @@ class CostToGo:
     def _march_far(self, at: complex, target: complex) -> None:
         terrain, work = self._terrain, self._settings.most_work
         if self._far is None:
-            if (done := terrain.refresh(terrain.whole, work)) < work / 2:
+            if terrain.refresh(terrain.whole, work) < work / 2:
                 self._far = Wave(terrain.tolls, terrain.spacing, *_seeds(terrain, terrain.whole, target))
                 self._far_version = terrain.floor.version
         else:
@@ -155,7 +159,6 @@ class CostToGo:
                 done += self._far.advance(min(work - done, work / 8))
             if done < work / 2:
                 self._march_near(at, target)
-        self._debt += done
 
     def _far_enough(self, at: complex, wave: Wave) -> float:
         return _least_near(self._terrain, at, wave.costs, self._terrain.whole) + self._settings.reach
