@@ -54,7 +54,7 @@ def _cases(folder: Path) -> Iterator[Case]:
         yield f"{size} .npy", npy, "np.load", partial(np.load, npy)
         if side < SIDES[-1]:
             np.savetxt(table, grid.occupancy, "%d", ",")
-            yield f"{size} CSV", table, "np.loadtxt", partial(np.loadtxt, table, delimiter=",")
+            yield f"{size} CSV", table, "np.loadtxt", partial(np.loadtxt, table, np.int8, delimiter=",")
 
 
 def _time_loading(name: str, path: Path, peer: str, call: Callable[[], object]) -> tuple[str, ...]:

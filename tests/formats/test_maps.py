@@ -1,5 +1,6 @@
 import io
 import warnings
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -34,6 +35,10 @@ TEXTS = {
     "margins.csv": "Floor,2,,,,\n,,,,,\n,0,0,1,0,\n,,,,,\n,0,1,0,0,\n,0,0,0,0,\n",
     "labels.csv": "A,B,C,D\n0,0,1,0\n0,1,0,0\n0,0,0,0\n",
     "pandas.csv": ",0,1,2,3\n0,0,0,1,0\n1,0,1,0,0\n2,0,0,0,0\n",
+    "markdown.csv": "| A | B | C | D |\n|---|---|---|:-:|\n| 0 | 0 | 1 | 0 |\n| 0 | 1 | 0 | 0 |\n| 0 | 0 | 0 | 0 |\n",
+    "commented.csv": "# 0,1,2,3\n0,0,1,0\n0,1,0,0\n0,0,0,0\n",
+    "only an index.csv": "1,0,0,1,0\n2,0,1,0,0\n3,0,0,0,0\n",
+    "letters.txt": ".,.,#,.\n.,#,.,.\n.,.,.,.\n",
     "no index.csv": "0,1,2,3\n0,0,1,0\n0,1,0,0\n0,0,0,0\n",
 }
 HABITS = {
@@ -62,6 +67,50 @@ def npy(array):
 def test_text_formats_as_people_save_them(saved, name):
     for habit, retype in HABITS.items():
         assert sk.load_map(saved(name, retype(TEXTS[name]))) == GRID, habit
+
+
+LABELS = {  # what heads the index, then column x, and what begins row y
+    "pandas": ([""], str, lambda y: [y]),
+    "pandas, twice": (["", "Unnamed: 0"], str, lambda y: [y, y]),
+    "pandas, filtered": ([""], str, lambda y: [7 * y + 1]),
+    "pandas, named": (["y"], "x{}".format, lambda y: [y]),
+    "spreadsheet": ([""], "ABCDEFGH".__getitem__, lambda y: [y + 1]),
+    "R's write.csv": (['""'], lambda x: f'"V{x + 1}"', lambda y: [f'"{y + 1}"']),
+    "R's write.table": ([], lambda x: f'"V{x + 1}"', lambda y: [f'"{y + 1}"']),
+    "words": (["aisle"], "bay{}".format, lambda y: [f"aisle{y}"]),
+    "y upward": ([""], str, lambda y: [80 - y]),
+}
+
+
+@pytest.mark.parametrize("style", LABELS)
+@settings(max_examples=25)
+@given(
+    arrays(np.int8, st.tuples(st.sampled_from([2, 3, 70]), st.integers(3, 8)), elements=st.sampled_from([0, 1, -1])),
+    st.sampled_from(",;\t"),
+    st.sampled_from(["", "Second floor, Müller wing\n"]),
+)
+def test_labels_of_rows_and_columns_are_left_out(tmp_path_factory, style, cells, delimiter, title):
+    corner, column, index = LABELS[style]
+    rows = [[*corner, *map(column, range(cells.shape[1]))], *([*index(y), *row] for y, row in enumerate(cells))]
+    path = tmp_path_factory.getbasetemp() / "labelled.csv"
+    path.write_text(title + "".join(delimiter.join(map(str, row)) + "\n" for row in rows), encoding="utf-8")
+    assert sk.load_map(path) == sk.Grid(cells)
+
+
+@pytest.mark.parametrize(
+    ("text", "cells"),
+    [
+        ("#,#,#\n0,0,0\n1,0,1", [[1, 1, 1], [0, 0, 0], [1, 0, 1]]),
+        ("# # ?\n0 0 0", [[1, 1, -1], [0, 0, 0]]),
+        ("Second floor, east wing\n0,0,1\n1,0,0", [[0, 0, 1], [1, 0, 0]]),
+        ("A,B,C\n0,0,1\n1,0,0", [[0, 0, 1], [1, 0, 0]]),
+        ("-1,0,1\n0,0,0\n1,0,0", [[-1, 0, 1], [0, 0, 0], [1, 0, 0]]),
+        ("\t0\t1\n0\t1\t1\n1\t0\t1", [[1, 1], [0, 1]]),
+        ("   0  1  2\n0  0  0  1\n1  1  0  0", [[0, 0, 1], [1, 0, 0]]),
+    ],
+)
+def test_cells_are_told_from_labels_in_the_smallest_tables(saved, text, cells):
+    assert sk.load_map(saved("a.csv", text)) == sk.Grid(cells)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +164,19 @@ def test_arrays_of_any_type_and_order(saved, dtype):
         ("a.csv", ",0,0\n0,0,0", "line 2: .*line 1, whose first cell is empty"),
         ("a.csv", "0,0,0\n0,0", "line 2: this row has 2 cells"),
         ("a.csv", "0;0,5", "holds '0,5'"),
-        ("a.csv", ",A,B\n0,0,0\n1,0,0\n2,0,0", "line 4: a cell holds '2'"),
+        ("a.csv", "0,0,0\n1,0,0\n2,0,0\n0,0,0", "line 3: a cell holds '2'"),
+        ("a.csv", "1,1,2\n0,0,0", "line 1: a cell holds '2'"),
+        ("a.csv", "X,X,X\n0,0,0", "line 1: a cell holds 'X'"),
+        ("a.csv", "X,X,,X,\n0,0,0,0,0", "line 1: a cell holds 'X'"),
+        ("a.csv", "wall,door,wall\n0,0,0", "line 1: a cell holds 'wall'"),
+        ("a.csv", "wall,0\n0,0", "line 1: a cell holds 'wall'"),
+        ("a.csv", "█;█;█\n0;0;0", "line 1: a cell holds '█'"),
+        ("a.csv", "#####\n0,0,0", "line 1: a cell holds '#####'"),
+        ("a.csv", "255,255,255\n0,0,0", "line 1: a cell holds '255'"),
+        ("a.csv", "0,0,0\n0,-100,0", "line 2: a cell holds '-100'"),
+        ("a.tsv", "\t0\t0\n0\t0\t0", "line 2: .*line 1, whose first cell is empty"),
+        ("a.txt", "XXXX XXXX\n.........", "line 1: cell 1 is 'X'"),
+        ("a.txt", "WWWWWWW\n.....", "line 1: cell 1 is 'W'"),
         ("a.npy", npy(np.array([[None]])), "not a whole NumPy array of numbers"),
         ("a.npy", npy(np.zeros((2, 2, 3))), "2-D"),
         ("a.npy", npy(np.zeros((2, 2))).replace(b"(2, 2), }" + b" " * 10, b"(999999, 999999), }"), "not a whole"),
@@ -185,6 +246,30 @@ def test_saving_never_overwrites_an_image_unasked(saved, tmp_path):
     assert (list(tmp_path.iterdir()), image.read_text()) == ([image], "a day of mapping")
     sk.save_map(GRID, tmp_path / "map.yaml", overwrite=True)
     assert sk.load_map(tmp_path / "map.yaml") == GRID
+
+
+def test_a_save_leaves_the_old_map_or_the_new_wherever_it_stops(tmp_path, monkeypatch):
+    path, new, replace = tmp_path / "map.yaml", sk.Grid([[0, 50]], resolution=0.05), Path.replace
+    sk.save_map(GRID, path)
+    found = []
+    monkeypatch.setattr(Path, "replace", lambda *paths: (replace(*paths), found.append(sk.load_map(path))))
+    sk.save_map(new, path, overwrite=True)
+    assert found == [GRID, new, new, new]
+    assert sorted(each.name for each in tmp_path.iterdir()) == ["map.pgm", "map.yaml"]
+
+
+@pytest.mark.parametrize(("side", "room"), [(200, 10_000), (2, 100)], ids=["for the image", "for the YAML file"])
+def test_a_save_with_no_room_leaves_the_old_map(tmp_path, side, room):
+    resource = pytest.importorskip("resource")
+    sk.save_map(GRID, tmp_path / "map.yaml")
+    new, limits = sk.Grid(np.zeros((side, side)), resolution=0.05), resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(sk.SkittishError, match="too large"):
+            sk.save_map(new, tmp_path / "map.yaml", overwrite=True)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert (sk.load_map(tmp_path / "map.yaml"), len(list(tmp_path.iterdir()))) == (GRID, 2)
 
 
 @pytest.fixture(scope="module")

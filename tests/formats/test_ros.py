@@ -100,9 +100,27 @@ def test_a_transparent_colour_is_unknown(tmp_path, image):
     assert (sk.load_map(tmp_path / "map.png").unknown >= (np.asarray(image) == 1)).all()
 
 
-def test_grey_205_in_a_painted_image_follows_the_threshold_with_a_warning(load):
-    with pytest.warns(sk.SkittishWarning, match="grey 205"):
-        assert load(row(0, 128, 205, 254), free_thresh=0.25).occupancy.tolist() == [[100, -1, 0, 0]]
+@pytest.mark.parametrize(
+    ("pixels", "expected"),
+    [
+        (row(0, 205, 254, 255), [100, -1, 0, 0]),
+        (row(0, 205, 255), [100, -1, 0]),
+        (row(0, 128, 200, 205, 205, 230, 254), [100, -1, -1, -1, -1, 0, 0]),  # a soft brush
+        (row(0, 200, 200, 205), [100, 0, 0, -1]),  # drawn with a grey floor
+    ],
+)
+def test_retouching_frees_no_unmapped_space(load, pixels, expected):
+    assert load(pixels, free_thresh=0.25).occupancy.tolist() == [expected]
+
+
+def test_a_floor_of_grey_205_is_explained(load):
+    with pytest.warns(sk.SkittishWarning, match="grey 205 is read as unmapped"):
+        assert load(row(0, 205), free_thresh=0.25).occupancy.tolist() == [[100, -1]]
+
+
+def test_a_tall_image_is_read_whole(load):
+    pixels = np.random.default_rng(0).choice(np.uint8([0, 254]), (1100, 500))
+    assert (load(pixels, "map.pgm").free == (pixels == 254)).all()
 
 
 def test_numbers_and_keys_as_tools_and_people_write_them(load):

@@ -83,12 +83,17 @@ def check_input(path: Path, limit: int = MAX_FILE_BYTES) -> None:
 
 def read_lines(path: Path) -> Iterator[Line]:
     """The lines of a text file that are not blank, stripped. Call it inside `naming(path)`."""
+    return numbered(raw_lines(path))
+
+
+def raw_lines(path: Path) -> Iterator[str]:
+    """Every line of a text file, as it stands. Call it inside `naming(path)`."""
     check_input(path)
     with path.open(encoding="utf-8-sig") as file:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE + 1), ""), 1):
             if len(line) > MAX_LINE:
                 raise SkittishError(f"line {number} is over the limit of {MAX_LINE:,} characters")
-            yield from numbered([line], number)
+            yield line
 
 
 def numbered(lines: Iterable[str], first: int = 1) -> Iterator[Line]:
@@ -131,10 +136,15 @@ def writing(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
             draft.unlink(missing_ok=True)
 
 
+def write_bytes(path: PathLike, content: bytes, overwrite: bool = False) -> None:
+    """Write a file, whole or not at all."""
+    with writing(path, overwrite) as draft:
+        draft.write_bytes(content)
+
+
 def write_text(path: PathLike, text: str, overwrite: bool = False) -> None:
     """Write UTF-8 text, whole or not at all."""
-    with writing(path, overwrite) as draft:
-        draft.write_bytes(text.encode())
+    write_bytes(path, text.encode(), overwrite)
 
 
 def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Iterable[object]], overwrite: bool = False) -> None:

@@ -1,5 +1,6 @@
 """Images as occupancy, by the rules of Nav2's map server."""
 
+import io
 import warnings
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -22,6 +23,9 @@ FORMATS = {
 }
 OCCUPIED_GREY, UNKNOWN_GREY, FREE_GREY = 0, 205, 254  # what map savers write
 
+_STRIP_PIXELS = 2**18
+_MOST_STEPS = 4  # a trinary table has two to four
+
 
 class Shading(NamedTuple):
     """How grey becomes occupancy. The fields are those of a ROS map's YAML file."""
@@ -43,40 +47,64 @@ class Shading(NamedTuple):
 
 
 def read_image(path: Path, shading: Shading) -> Occupancy:
-    """Departure from Nav2: in an image as a map saver writes it, grey 205 is unknown whatever the thresholds say."""
     grey, alpha = _decode(path)
     table = shading.table()
-    if shading.mode == "trinary" and not shading.negate and table[UNKNOWN_GREY] != UNKNOWN:
-        greys = set(np.flatnonzero(grey.histogram(alpha)).tolist())
-        if FREE_GREY in greys and greys <= {OCCUPIED_GREY, UNKNOWN_GREY, FREE_GREY}:
-            table[UNKNOWN_GREY] = UNKNOWN
-        elif UNKNOWN_GREY in greys and table[UNKNOWN_GREY] == FREE:
-            warn(path, f"free_thresh {shading.free_thresh} makes grey 205 free; if it marks unmapped space, use 0.196")
-    occupancy = np.asarray(grey.point(table.view(np.uint8).tolist())).view(np.int8)
+    if shading.mode == "trinary" and not shading.negate and table[UNKNOWN_GREY] == FREE:
+        _keep_unmapped(table, grey.histogram(alpha), path)
+    occupancy = _look_up(table, grey)
     if alpha is None or shading.mode == "raw":
         return occupancy
     return occupancy | -(np.asarray(alpha) < 255).view(np.int8)  # UNKNOWN has every bit set
 
 
-def to_image(occupancy: Occupancy, mode: Mode) -> Image.Image:
+def to_pgm(occupancy: Occupancy, mode: Mode) -> bytes:
     """The `trinary` or `raw` image that `read_image` turns back into `occupancy`."""
     image = Image.fromarray(occupancy.view(np.uint8))
-    if mode == "raw":
-        return image
-    return image.point(lambda value: {FREE: FREE_GREY, OCCUPIED: OCCUPIED_GREY}.get(value, UNKNOWN_GREY))
+    if mode != "raw":
+        image = image.point(lambda value: {FREE: FREE_GREY, OCCUPIED: OCCUPIED_GREY}.get(value, UNKNOWN_GREY))
+    image.save(pgm := io.BytesIO(), "PPM")  # given a real file, Pillow does not notice a write that is cut short
+    return pgm.getvalue()
+
+
+def _keep_unmapped(table: Occupancy, pixels: list[int], path: Path) -> None:
+    """Departure from Nav2: grey 205 is unknown even if `free_thresh` makes it free, as some savers' own does.
+
+    Where it outnumbers the darker greys that would be free, so are they: a soft brush leaves them round a new wall.
+    """
+    darker = np.flatnonzero(table[:UNKNOWN_GREY] == FREE)
+    table[UNKNOWN_GREY] = UNKNOWN
+    if pixels[UNKNOWN_GREY] > sum(pixels[grey] for grey in darker):
+        table[darker] = UNKNOWN
+        if not any(pixels[FREE_GREY:]):
+            warn(path, "grey 205 is read as unmapped space, whatever free_thresh says; if it is floor, paint it white")
+
+
+def _look_up(table: Occupancy, grey: Image.Image) -> Occupancy:
+    """Strips stay in the processor's cache, and a few comparisons beat a look-up: each about halves the time."""
+    steps = [(int(i), table[i + 1] - table[i]) for i in np.flatnonzero(np.diff(table))]
+    if len(steps) > _MOST_STEPS:
+        return np.asarray(grey.point(table.view(np.uint8).tolist())).view(np.int8)
+    occupancy, rows = np.full((grey.height, grey.width), table[0]), _STRIP_PIXELS // grey.width
+    for y in range(0, grey.height, rows):
+        strip = np.asarray(grey.crop((0, y, grey.width, min(y + rows, grey.height))))
+        for last, change in steps:
+            occupancy[y : y + rows] += (strip > last).view(np.int8) * change
+    return occupancy
 
 
 def _decode(path: Path) -> tuple[Image.Image, Image.Image | None]:
     """An image's 8-bit grey, and its alpha if it has any."""
     check_input(path)
     likeliest_first = dict.fromkeys([FORMATS.get(path.suffix.lower(), "PNG"), *FORMATS.values()])
-    with path.open("rb") as file, warnings.catch_warnings():
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # check_size sets the limit
         try:
-            image = Image.open(file, formats=list(likeliest_first))
-            check_size(*image.size)
-            image.load()
-            return _split(image)
+            with Image.open(path, formats=list(likeliest_first)) as image:
+                check_size(*image.size)
+                image.load()
+                return _split(image)
+        except PermissionError:
+            raise
         except Image.DecompressionBombError:
             raise SkittishError(f"the image is over the limit of {MAX_CELLS:,} cells") from None
         except UnidentifiedImageError:

@@ -94,8 +94,8 @@ def _without_titles(rows: list[Line]) -> list[Line]:
 
 def _is_prose(line: str) -> bool:
     """Whether a line is mostly words, rather than a row with a slip in it."""
-    cells = sum(map(line.count, ".#?01SFHG"))
-    return 2 * cells < len(line) and re.search(r"[^\W\d]{3}", line) is not None and not set(line) <= set("sfhg ")
+    has_word = any(len(set(word)) > 2 for word in re.findall(r"[^\W\d]+", line))  # XXXXoXX is a wall
+    return has_word and 2 * sum(map(line.count, ".#?01SFHG")) < len(line) and not set(line) <= set("sfhg ")
 
 
 def _marked(rows: Sequence[Line], letters: str, path: Path) -> Cell | None:

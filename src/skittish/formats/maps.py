@@ -1,10 +1,10 @@
 """Opens and saves a map in any supported format."""
 
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from skittish.errors import SkittishError
-from skittish.formats.files import PathLike, as_path, naming, read_lines
+from skittish.formats.files import PathLike, as_path, naming, raw_lines, read_lines
 from skittish.formats.images import FORMATS, Shading, read_image
 from skittish.formats.letters import MapFile, parse_drawing
 from skittish.formats.movingai import HEADER, load_problems, parse_movingai, write_movingai
@@ -55,11 +55,9 @@ def save_map(grid: Grid, path: PathLike, *, overwrite: bool = False) -> None:
 
 def _read_text(path: Path) -> MapFile:
     """Text formats share their suffixes, so the first lines decide."""
-    rest = read_lines(path)
-    head = list(islice(rest, 8))
-    lines = chain(head, rest)
-    if any(HEADER.match(line) for _, line in head):
-        return MapFile(parse_movingai(lines))
-    if path.suffix.lower() in (".csv", ".tsv") or any(is_table_row(line) for _, line in head[-1:]):
-        return parse_drawing(table_as_drawing(lines), path)
-    return parse_drawing(lines, path)
+    head = [line for _, line in islice(read_lines(path), 8)]
+    if any(map(HEADER.match, head)):
+        return MapFile(parse_movingai(read_lines(path)))
+    if path.suffix.lower() in (".csv", ".tsv") or any(map(is_table_row, head[-1:])):
+        return parse_drawing(table_as_drawing(raw_lines(path)), path)
+    return parse_drawing(read_lines(path), path)

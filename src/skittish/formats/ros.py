@@ -2,6 +2,7 @@
 
 import json
 import math
+import uuid
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -9,8 +10,8 @@ from pydantic import BeforeValidator, ConfigDict, Field, FiniteFloat, field_vali
 
 from skittish.errors import SkittishError
 from skittish.formats.documents import Document, Source, tidy
-from skittish.formats.files import beside, check_output, find_beside, naming, warn, write_text, writing
-from skittish.formats.images import Mode, Shading, read_image, to_image
+from skittish.formats.files import beside, check_output, find_beside, naming, warn, write_bytes, writing
+from skittish.formats.images import Mode, Shading, read_image, to_pgm
 from skittish.world.grid import Grid
 
 Share = Annotated[FiniteFloat, Field(ge=0, le=1)]
@@ -64,9 +65,35 @@ def read_ros_map(path: Path) -> Grid:
 
 
 def write_ros_map(grid: Grid, path: Path, overwrite: bool) -> None:
-    """Write the YAML file and a PGM beside it: trinary, or raw if that is needed to keep partly occupied cells."""
-    check_output(path, overwrite)
+    """Write the YAML file and a PGM beside it: trinary, or raw if that is needed to keep partly occupied cells.
+
+    Two files cannot be replaced at once. So while the image is, the YAML file names a spare copy of the new one,
+    and at every moment it describes a whole map, the old or the new.
+    """
     image, shading = path.with_suffix(".pgm"), Shading("raw" if grid.partial.any() else "trinary")
+    for each in (path, image):
+        check_output(each, overwrite)
+    pgm, spare = to_pgm(grid.occupancy, shading.mode), path.with_suffix(f".{uuid.uuid4().hex[:8]}.pgm")
+    with writing(path, overwrite) as yaml_draft:
+        yaml_draft.write_bytes(_describe(grid, image, shading))
+        with writing(image, overwrite) as image_draft:
+            image_draft.write_bytes(pgm)
+            if path.exists():
+                _switch_to(spare, pgm, path, _describe(grid, spare, shading))
+    spare.unlink(missing_ok=True)
+
+
+def _switch_to(image: Path, pgm: bytes, path: Path, description: bytes) -> None:
+    """Replace a map with one whose image has a new name, or leave it as it was."""
+    try:
+        write_bytes(image, pgm)
+        write_bytes(path, description, overwrite=True)
+    finally:
+        if path.read_bytes() != description:
+            image.unlink(missing_ok=True)
+
+
+def _describe(grid: Grid, image: Path, shading: Shading) -> bytes:
     lines = [
         f"image: {json.dumps(image.name, ensure_ascii=False)}",
         f"mode: {shading.mode}",
@@ -76,6 +103,4 @@ def write_ros_map(grid: Grid, path: Path, overwrite: bool) -> None:
         f"occupied_thresh: {shading.occupied_thresh}",
         f"free_thresh: {shading.free_thresh}\n",
     ]
-    with writing(image, overwrite) as draft:
-        to_image(grid.occupancy, shading.mode).save(draft)
-        write_text(path, "\n".join(lines), overwrite)
+    return "\n".join(lines).encode()

@@ -1,10 +1,14 @@
-"""Maps as numbers: CSV as spreadsheets and pandas save it, and NumPy's `.npy`."""
+"""Maps as numbers: CSV as spreadsheets, pandas and R save it, and NumPy's `.npy`.
+
+A row or column is left out only if it cannot be one of cells: it is a title, or it counts, or its labels all differ.
+Anything else is read as cells, or refused.
+"""
 
 import csv
 import re
-from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import chain, dropwhile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, dropwhile, islice, pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
@@ -14,11 +18,14 @@ from skittish.formats.archive import ARRAY_DAMAGE
 from skittish.formats.files import Line, check_input, naming
 from skittish.world.grid import Grid
 
-Row = tuple[int, list[str]]  # a line's number and its fields
+Fields = Sequence[str]
 
-_LETTERS = {0.0: ".", 1.0: "#", 100.0: "#", -1.0: "?", "false": ".", "true": "#", "s": "S", "g": "G"}
+_LAYOUT_LINES = 64  # from which the delimiter, the headings and the index are told
+_LETTERS = {0.0: ".", 1.0: "#", 100.0: "#", -1.0: "?", "false": ".", "true": "#"} | {c.lower(): c for c in ".#?SG"}
 _TOKEN = re.compile(r'[^,;|"\s]+')
-_VALUE = re.compile(r"(?i)[-+\u2212]?[\d.]+(e[-+]?\d+)?|true|false|nan|s|g")
+_NUMBER = re.compile(r"-?\d")
+_VALUE = re.compile(r"(?i)[-+\u2212]?[\d.]+(e[-+]?\d+)?|true|false|nan|[sg#?]")
+_INDEX_NAME = re.compile(r"(?i)|#|index|idx?|i|y|y ?[/\\] ?x|rows?|unnamed: \d+")
 
 
 def read_array(path: Path) -> Grid:
@@ -31,55 +38,140 @@ def read_array(path: Path) -> Grid:
 
 
 def is_table_row(line: str) -> bool:
-    """Whether a line is several values, numbers among them."""
+    """Whether a line is several values, and not just a drawing's letters with spaces between them."""
     tokens = _TOKEN.findall(line)
-    return len(tokens) > 1 and all(map(_VALUE.fullmatch, tokens)) and re.search(r"\d", line) is not None
+    return len(tokens) > 1 and all(map(_VALUE.fullmatch, tokens)) and re.search(r"(?i)[\d,;|e]", line) is not None
 
 
-def table_as_drawing(lines: Iterable[Line]) -> Iterator[Line]:
-    """Each row as `.`, `#`, `?`, `S` and `G`. Titles, column and row numbers, and empty margins are left out."""
-    rows = _rows(dropwhile(lambda line: _is_heading(line[1]), lines))
-    if (first := next(rows, None)) is None:
-        raise SkittishError("there is no row of numbers in it")
-    margin = next(column for column, field in enumerate(first[1]) if field.strip())
-    top = [field.strip() for field in first[1][margin:]]
-    is_header = len(top) > 2 and top in ([str(lowest + i) for i in range(len(top))] for lowest in (0, 1))
-    letter = cache(_letter)
-    for number, fields in rows if is_header else chain([first], rows):
-        with naming(f"line {number}"):
-            if not is_header and "".join(fields[:margin]).strip():  # under a header's empty corner are row numbers
-                raise SkittishError(f"this row begins further left than line {first[0]}, whose first cell is empty")
-            row = "".join(map(letter, fields[margin:] or [""]))
+def table_as_drawing(lines: Iterable[str]) -> Iterator[Line]:
+    """Each row as `.`, `#`, `?`, `S` and `G`, without titles, labels of rows and columns, or empty margins."""
+    numbered = ((number, line) for number, line in enumerate(lines, 1) if not _is_blank(line))
+    head = list(islice(numbered, _LAYOUT_LINES))
+    delimiter = _delimiter([line for _, line in head])
+    top = [[field.strip() for field in _split(line, delimiter)] for line in head]
+    headings, margin = _layout(top)
+    letter, (first, _) = _Letters().__getitem__, head[headings]
+    empty = [x for x in range(margin) if not top[headings][x]]
+    for number, line in chain(head[headings:], numbered):
+        if empty or "." in line or not (row := _plain_row(line, delimiter, margin)):
+            fields = _split((number, line), delimiter)
+            with naming(f"line {number}"):
+                if any(field.strip() for x, field in enumerate(fields[:margin]) if x in empty):
+                    raise SkittishError(f"this row begins further left than line {first}, whose first cell is empty")
+                row = "".join(map(letter, fields[margin:] or [""]))
         yield number, row
 
 
-def _is_heading(line: str) -> bool:
-    """Whether a line is words, as opposed to a row of values with a slip in it."""
-    tokens = _TOKEN.findall(line)
-    values = [_VALUE.fullmatch(token) is not None for token in tokens]
-    labelled = re.match(r'"?(#\s|[^\W\d]{3})', line) is not None and not values[0]  # such as "Floor, 2"
-    return not any(values) or (labelled and 2 * sum(values) <= len(values))
+def _plain_row(line: str, delimiter: str, margin: int) -> str:
+    """A letter for each cell if all are just 0, 1, 100 or -1, and else "". Three times as quick as field by field."""
+    text = line.rstrip().lstrip(" ").split(delimiter, margin)[-1].replace("-1", "?").replace("100", "1")
+    is_plain = text[1::2] == delimiter * (len(text) // 2) and not text[::2].encode().translate(None, b"01?")
+    return text[::2] if is_plain else ""
 
 
-def _rows(lines: Iterator[Line]) -> Iterator[Row]:
-    """The fields of each line that has any, up to its last."""
-    delimiter = None
-    for number, line in lines:
-        delimiter = delimiter or next((mark for mark in ";\t|," if mark in line), " ")
+def _is_blank(line: str) -> bool:
+    """Whether a line is empty but for delimiters, or is a rule as in Markdown."""
+    return not line.lstrip(',;|"\t\n ' + "-:+" * ("---" in line)).strip()
+
+
+def _delimiter(lines: Sequence[str]) -> str:
+    sample = next(filter(is_table_row, lines), lines[-1] if lines else "").strip()
+    return next((mark for mark in ";\t|," if mark in sample), " ")
+
+
+def _split(line: Line, delimiter: str) -> list[str]:
+    """A line's fields, up to its last. An empty one at the start counts, since it may head a column of row numbers."""
+    number, text = line[0], line[1].rstrip()
+    if '"' not in text:  # csv.reader takes twice as long
+        fields = text.split(None if delimiter == " " else delimiter)
+    else:
         try:
-            fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+            fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
         except csv.Error as error:
             raise SkittishError(f"line {number}: {error}") from None
-        while fields and not fields[-1].strip():
-            fields.pop()
-        if fields:
-            yield number, fields
+    while fields and not fields[-1].strip():
+        fields.pop()
+    return fields
 
 
-def _letter(field: str) -> str:
-    text = field.strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+def _layout(rows: Sequence[Fields]) -> tuple[int, int]:
+    """How many rows at the top of a table, and how many columns at its left, hold no cells."""
+    headings = len(list(takewhile(_is_heading, rows)))
+    if not (body := rows[headings:]):
+        raise SkittishError("there is no row of numbers at the top of it")
+    header: Fields = []
+    for y, row in enumerate(rows[:headings]):
+        if len(row) == len(body[0]):
+            if not (_is_numbering(row) or _are_words([each for each in row if not _INDEX_NAME.fullmatch(each)])):
+                return y, 0  # a row of cells with slips in it, which `_Letters` will name
+            header = row
+        elif len(row) == len(body[0]) - 1 and _counts([re.sub(r"^\D+", "", label) for label in row]):
+            header = ["", *row]  # as R writes it and pandas prints it, with no corner
+    columns = list(zip(*body, strict=False))
+    if not header and not body[0][0] and _counts(body[0][1:]) and _counts(columns[0][1:]):
+        return headings + 1, 1  # column numbers so few that they pass for cells
+    margin = int(bool(header) and not header[0])
+    while margin < len(columns) and _is_margin(columns[margin], header[margin] if header else None):
+        margin += 1
+    return headings, margin
+
+
+def _is_heading(row: Fields) -> bool:
+    """Whether a row is a title or labels, rather than cells, or walls marked in a way that is not ours."""
+    given, text = list(filter(None, row)), "".join(row)
+    cells = sum(map(_is_cell, given))
+    if _is_numbering(given):
+        return True
+    if 2 * cells > len(given) or (cells and _NUMBER.match(text)):
+        return False
+    return any(map(str.isalnum, text)) and len(set(text)) > 1 and 2 * len(set(given)) > len(given)
+
+
+def _is_numbering(row: Fields) -> bool:
+    """Whether a row or column counts, after any corner, further than cells could."""
+    numbers = list(dropwhile(lambda field: not _NUMBER.match(field), row))
+    return _counts(numbers) and not all(map(_is_cell, numbers))
+
+
+def _is_margin(column: Fields, label: str | None) -> bool:
+    """Whether a column is empty or labels the rows. `label` is what heads it, if there is a header."""
+    if not column[0] or (_counts(column) and _is_numbering(column)):
+        return True
+    if label is None:
+        return False
+    return len(set(column)) == len(column) if _INDEX_NAME.fullmatch(label) else len(column) > 1 and _are_words(column)
+
+
+def _counts(fields: Fields) -> bool:
+    """Whether these are numbers that go up or down by one."""
     try:
-        return _LETTERS.get(text) or _LETTERS[float(text)]
-    except (ValueError, KeyError):
-        found = f"holds {field.strip()!r:.40}" if text else "is empty"
-        raise SkittishError(f"a cell {found}; use 0 for free, 1 or 100 for occupied and -1 for unknown") from None
+        steps = {after - before for before, after in pairwise(map(float, fields))}
+    except ValueError:
+        return False
+    return steps in ({1}, {-1})
+
+
+def _are_words(fields: Fields) -> bool:
+    return len(set(fields)) == len(fields) and not any(_is_cell(field) for field in fields if field not in "SGsg")
+
+
+def _is_cell(field: str) -> bool:
+    return _letter(field) is not None
+
+
+def _letter(field: str) -> str | None:
+    text = field.strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    with suppress(ValueError):
+        return _LETTERS.get(text) or _LETTERS.get(float(text))
+    return None
+
+
+class _Letters(dict[str, str]):
+    """The letter for each way of writing a cell, worked out once."""
+
+    def __missing__(self, field: str) -> str:
+        if (letter := _letter(field)) is None:
+            found = f"holds {field.strip()!r:.40}" if field.strip() else "is empty"
+            raise SkittishError(f"a cell {found}; use 0 for free, 1 or 100 for occupied and -1 for unknown")
+        self[field] = letter
+        return letter
