@@ -11,7 +11,7 @@ from skittish.world.clearance import clearance
 def scanned(floor, at, odds):
     cell = (at - floor.corner) / floor.step
     floor.evidence[int(cell.imag), int(cell.real)] = odds
-    floor.refresh(floor.tiles_round(at, 0))
+    floor.refresh(0, len(floor.cells), 0, len(floor.cells[0]))
 
 
 def walls(floor):
@@ -53,7 +53,7 @@ def test_only_a_change_raises_the_version_and_only_in_its_tile():
 def test_scans_free_the_unknown_but_never_a_mapped_wall():
     floor = Floor(Grid([[100, 50, -1, -1, 0]], resolution=0.05))
     floor.evidence[0] = -5, -5, -5, 0, 5
-    floor.refresh(floor.tiles_round(0j, 1))
+    floor.refresh(0, 1, 0, 5)
     assert floor.built_map == Grid([[100, 50, 0, -1, 100]], resolution=0.05)
 
 

@@ -166,7 +166,7 @@ def test_a_new_map_takes_effect_at_once_even_if_it_covers_the_goal():
 def scan_in(floor, box, evidence):
     left, bottom, right, top = (round(side * 20) for side in box)
     floor.evidence[bottom:top, left:right] = evidence
-    floor.refresh(floor.tiles_round(0j, 1e3))
+    floor.refresh(bottom, top, left, right)
 
 
 def test_it_follows_what_scans_shut_and_open():

@@ -5,6 +5,8 @@ Cells are indexed `[row, column]`, bottom row first. They are grouped in tiles, 
 
 import cmath
 import math
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +19,9 @@ from skittish.world.occupancy import FREE, OCCUPIED, UNKNOWN, Occupancy
 from skittish.world.raster import Raster
 
 Evidence = NDArray[np.int8]  # [rows, columns] log odds in steps: above 0 for an obstacle, below for free ground
-Box = tuple[int, int, int, int]  # of tiles: bottom, top, left and right, the ends excluded
+Box = tuple[int, int, int, int]  # bottom, top, left and right, the ends excluded
+
+byte = cast(Callable[[Any], int], np.int8)  # keeps a kernel's arithmetic narrow, so that it vectorises well
 
 TILE = 32  # cells a side
 SATURATION = 1.0  # m; clearance is measured no further
@@ -65,7 +69,7 @@ class Floor:
         if (corner, step, self.mapped.shape) != (self.corner, self.step, self.evidence.shape):
             self._move_evidence(corner, step)
             self._lay_out(corner, step)
-        self.refresh((0, len(self.changed), 0, len(self.changed[0])))
+        self.refresh(0, self.mapped.shape[0], 0, self.mapped.shape[1])
 
     @property
     def built_map(self) -> Grid:
@@ -100,9 +104,9 @@ class Floor:
         left, right = min(max(middle.real - span, 0), columns), min(max(middle.real + span + 1, 0), columns)
         return int(bottom), int(top), int(left), int(right)
 
-    def refresh(self, box: Box) -> None:
-        """Bring `cells` up to date with the map and the evidence, in these tiles."""
-        layers = self.mapped, self.evidence, self.cells
+    def refresh(self, bottom: int, top: int, left: int, right: int) -> None:
+        """Bring a block of `cells` up to date with the map and the evidence."""
+        layers, box = (self.mapped, self.evidence, self.cells), (bottom, top, left, right)
         self.version += _refresh(*layers, box, self.version + 1, self.changed, _halo(self._scratch), self._stale)
 
     def _move_evidence(self, corner: complex, step: complex) -> None:
@@ -145,13 +149,12 @@ def _refresh(
     stale: NDArray[np.bool_],
 ) -> bool:
     """Returns whether any cell changed. The tiles within `halo` cells of one that did become stale."""
-    bottom, top, left, right = box
-    first, last, any_changed = left * TILE, right * TILE, False
-    for row in range(bottom * TILE, min(top * TILE, len(cells))):
+    (bottom, top, first, last), any_changed = box, False
+    for row in range(bottom, top):
         given, odds, states = mapped[row][first:last], evidence[row][first:last], cells[row][first:last]
-        differences = 0
+        differences = byte(0)
         for i in range(len(states)):  # without a branch, so that it vectorises: most rows end here
-            differences |= _combined(given[i], odds[i]) ^ states[i]
+            differences = byte(differences | (_combined(given[i], odds[i]) ^ states[i]))
         for i in range(len(states) if differences else 0):
             state, column = _combined(given[i], odds[i]), first + i
             if state != states[i]:
@@ -163,7 +166,7 @@ def _refresh(
 
 @inlined
 def _combined(given: int, odds: int) -> int:
-    scanned = OCCUPIED if odds > 0 else FREE
+    scanned = byte(OCCUPIED if odds > 0 else FREE)
     return given if (given > FREE) | (odds == 0) else scanned
 
 

@@ -18,6 +18,8 @@ BLANK = 1  # a range of 0.0, which most lidars give for no echo and some for a f
 CLEAR = 2  # it met nothing
 ECHO = 3
 
+_DROPOUT = math.radians(2.5)  # a narrower run of blank beams is a fault, and says nothing
+
 
 class Scan(NamedTuple):
     """One sweep of a planar lidar, as in ROS (REP 117): +inf met nothing, -inf is too near, and NaN says nothing."""
@@ -39,6 +41,7 @@ class Beams(NamedTuple):
     kinds: NDArray[np.uint8]  # [n]
     increment: float  # rad from each beam to the next
     range_min: float  # m
+    closed: bool  # whether the first beam follows the last, as they make a full turn
 
 
 def checked(scan: object) -> Scan:
@@ -61,7 +64,8 @@ def beams_of(scan: Scan, at: complex, heading: float, radius: float, reach: floa
     ranges, (ahead, left, turn) = np.asarray(scan.ranges), scan.mount
     origin = at + complex(ahead, left) * cmath.rect(1, heading)
     arrays = np.empty(len(ranges), np.complex128), np.empty(len(ranges)), np.empty(len(ranges), np.uint8)
-    beams = Beams(origin, *arrays, scan.angle_increment, max(scan.range_min, 0.0))
+    closed = abs(abs(scan.angle_increment) * len(ranges) - math.tau) < 1.5 * abs(scan.angle_increment)
+    beams = Beams(origin, *arrays, scan.angle_increment, min(max(scan.range_min, 0.0), reach), closed)
     _interpret(ranges, heading + turn + scan.angle_min, max(min(scan.range_max, reach), 0.0), at, radius, beams)
     return beams
 
@@ -88,6 +92,14 @@ def _interpret(
             kind, metres = MUTE, 0.0
         beams.directions[beam], beams.ranges[beam], beams.kinds[beam] = direction, metres, kind
         direction *= turn
+    end = 0
+    while end < len(given):
+        start = end
+        while end < len(given) and given[end] == 0:
+            end += 1
+        if (end - start) * abs(beams.increment) < _DROPOUT:
+            beams.ranges[start:end], beams.kinds[start:end] = 0.0, MUTE
+        end += 1
 
 
 def _floats(given: object, count: int | None, rule: str) -> NDArray[np.float64]:
