@@ -5,7 +5,7 @@ from functools import partial
 
 import skittish as sk
 from benchmarks.timing import best_time, duration, print_table
-from skittish.experiments.games import HUNTERS
+from skittish.simulation.dealing import HUNTERS
 from skittish.world.generators import GENERATORS
 
 NAVIGATORS = ("skittish", "safe-region", "costmap")

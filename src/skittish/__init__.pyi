@@ -8,7 +8,6 @@ from .dynamics.chassis import Chassis as Chassis
 from .errors import NoRouteError as NoRouteError
 from .errors import SkittishError as SkittishError
 from .errors import SkittishWarning as SkittishWarning
-from .experiments.games import deal as deal
 from .experiments.solving import PerfectPursuer as PerfectPursuer
 from .experiments.solving import Solution as Solution
 from .experiments.solving import solve as solve
@@ -33,6 +32,14 @@ from .navigators.decision import Decision as Decision
 from .navigators.default import Navigator as Navigator
 from .navigators.registry import make_navigator as make_navigator
 from .navigators.team import Team as Team
+from .simulation.dealing import deal as deal
+from .simulation.metric.scenario import Actor as Actor
+from .simulation.metric.scenario import ActorView as ActorView
+from .simulation.metric.scenario import DriveScenario as DriveScenario
+from .simulation.metric.sensors import Lidar as Lidar
+from .simulation.metric.sensors import Tracker as Tracker
+from .simulation.metric.simulator import DriveSimulator as DriveSimulator
+from .simulation.metric.trace import DriveTrace as DriveTrace
 from .simulation.runner import run as run
 from .simulation.scenario import Collapse as Collapse
 from .simulation.scenario import Obstacle as Obstacle

@@ -6,8 +6,8 @@ from scipy.sparse import dok_array
 from scipy.sparse.csgraph import dijkstra
 
 import skittish as sk
-from skittish.experiments.games import deal
 from skittish.navigators.baselines import Costmap, PotentialField, SafeRegion, Shortest
+from skittish.simulation.dealing import deal
 
 each_baseline = pytest.mark.parametrize("baseline", [Shortest, Costmap, PotentialField, SafeRegion])
 ROOM = sk.Grid(np.zeros((15, 21)))

@@ -2,12 +2,15 @@
 
 import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from skittish.navigators.decision import Decision
 from skittish.navigators.registry import NavigatorSpec, navigator_name
+from skittish.simulation.metric.runner import drive
+from skittish.simulation.metric.scenario import DriveScenario
+from skittish.simulation.metric.trace import DriveTrace
 from skittish.simulation.pilot import Pilot
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Simulator
@@ -15,8 +18,16 @@ from skittish.simulation.trace import GONE, Trace
 from skittish.world.fields import NOWHERE
 
 
-def run(scenario: Scenario, navigator: NavigatorSpec = "skittish", *, seed: int = 0, **settings: Any) -> Trace:
-    """Play one game. `navigator` and its `settings` are as for `make_navigator`."""
+@overload
+def run(scenario: Scenario, navigator: NavigatorSpec = ..., *, seed: int = ..., **settings: Any) -> Trace: ...
+@overload
+def run(scenario: DriveScenario, navigator: NavigatorSpec = ..., *, seed: int = ..., **settings: Any) -> DriveTrace: ...
+def run(
+    scenario: Scenario | DriveScenario, navigator: NavigatorSpec = "skittish", *, seed: int = 0, **settings: Any
+) -> Trace | DriveTrace:
+    """Play one game. `navigator` and its `settings` are as for `make_navigator` or, in metres, `make_controller`."""
+    if isinstance(scenario, DriveScenario):
+        return drive(scenario, navigator, seed, **settings)
     world = Simulator(scenario, seed)
     robots, hazards = [world.robot_cells.copy()], [world.hazards["cell"].copy()]
     decisions, seconds = [], []

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skittish.errors import SkittishError, check_count
-from skittish.experiments.games import deal
 from skittish.learning.result import Learned
 from skittish.learning.training import learn
 from skittish.navigators.registry import NavigatorSpec
+from skittish.simulation.dealing import deal
 from skittish.simulation.runner import run
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.trace import Trace

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import skittish as sk
-from skittish.experiments.games import deal
+from skittish.simulation.dealing import deal
 
 
 @given(st.sampled_from(["scatter", "rooms", "maze", "warehouse"]), st.integers(0, 10**6))

@@ -1,0 +1,53 @@
+"""Finds a controller by name: what drives a robot through a game in metres. Yours plugs in wherever ours do."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from skittish.dynamics.chassis import Chassis, Pose
+from skittish.errors import SkittishError, unknown_name
+from skittish.navigators.registry import NAVIGATORS, NavigatorSpec, find_navigator, navigator_name
+from skittish.world.grid import Grid, Point
+
+CONTROLLERS = {
+    "skittish": "skittish:Driver",
+    "mppi": "skittish.driving.baselines.mppi:Mppi",
+    "dwa": "skittish.driving.baselines.dwa:DynamicWindow",
+}
+
+
+def make_controller(
+    controller: NavigatorSpec,
+    grid: Grid,
+    goal: Point | Pose | None,
+    chassis: Chassis,
+    period: float = 0.1,
+    seed: int = 0,
+    **settings: Any,
+) -> Any:
+    """Build a controller from one of our names, `"module:Class"`, `"file.py:Class"`, or a class or other callable.
+
+    It is called as `controller(grid, goal, chassis, period=period, seed=seed, **settings)`, and must return an object
+    whose `step(now, pose, opponents, scan)` answers with a Command or with `(forward, left, turn)`.
+    """
+    factory = find_controller(controller)
+    try:
+        inspect.signature(factory).bind(grid, goal, chassis, period=period, seed=seed, **settings)
+    except TypeError as error:
+        name = navigator_name(controller)
+        call = ", ".join(f"{key}=..." for key in ("period", "seed", *settings))
+        raise SkittishError(f"cannot build {name}(grid, goal, chassis, {call}): {error}") from None
+    return factory(grid, goal, chassis, period=period, seed=seed, **settings)
+
+
+def find_controller(controller: NavigatorSpec) -> Callable[..., Any]:
+    """The name of a navigator in cells stands for a driver that follows its route."""
+    if not isinstance(controller, str) or ":" in controller:
+        return find_navigator(controller)
+    if controller in CONTROLLERS:
+        return find_navigator(CONTROLLERS[controller])
+    if controller in NAVIGATORS:
+        return functools.partial(find_controller("skittish"), navigator=controller)
+    unknown = unknown_name("controller", controller, CONTROLLERS | NAVIGATORS)
+    raise SkittishError(f"{unknown}, or give your own as FILE.py:CLASS")

@@ -1,0 +1,1 @@
+"""How bodies move in metres and seconds. Points and vectors are complex numbers, as in `skittish.world.raster`."""
