@@ -1,11 +1,15 @@
 """The errors and warnings that a caller's input can cause."""
 
 import difflib
+import inspect
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from importlib.util import find_spec
 from numbers import Integral, Real
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 
 class SkittishError(Exception):
@@ -30,6 +34,25 @@ def unknown_name(what: str, name: object, choices: Iterable[str]) -> SkittishErr
     nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
     hint = f"did you mean {nearest[0]!r}? Choose" if nearest else "choose"
     return SkittishError(f"unknown {what} {name!r}; {hint} from {', '.join(choices)}")
+
+
+def call_checked(complaint: str, function: Callable[..., T], /, *arguments: Any, **keywords: Any) -> T:
+    """Call a function that the user chose. If the arguments do not fit it, raise `complaint` and the cause."""
+    try:
+        return function(*arguments, **keywords)
+    except TypeError as error:
+        if error.__traceback__ and error.__traceback__.tb_next:  # the call fitted, and its own code raised
+            raise
+        raise SkittishError(f"{complaint}: {error}{_spelling_hint(function, keywords)}") from None
+
+
+def _spelling_hint(function: Callable[..., object], keywords: Iterable[str]) -> str:
+    with suppress(ValueError, TypeError):  # it has no signature
+        known = inspect.signature(function).parameters.keys()
+        for keyword in sorted(keywords - known):
+            if nearest := difflib.get_close_matches(keyword.lower(), known - keywords, n=1):
+                return f"; did you mean {nearest[0]!r}?"
+    return ""
 
 
 def require_extra(module: str, extra: str) -> None:
