@@ -81,7 +81,7 @@ def test_it_shows_the_map_and_the_decision_of_a_tick(page, watch, play):
     expect(page.locator(".status")).to_have_text("race")
     expect(page.locator(".gauge b")).to_have_text(["35%", "10%", "75%"])
     expect(page.locator(".belief")).to_have_text("believed: lurker, speed 0.25 (trust 50%)")
-    page.get_by_label("Plan", exact=True).uncheck()
+    page.get_by_label("plan").uncheck()
     assert not cells_in(style.PLAN, board(page))
 
 
@@ -97,8 +97,8 @@ def test_plans_that_share_their_ends_are_told_apart(page, watch, play):
 def test_fog_lifts_where_the_robot_has_looked(page, watch, play):
     trace = play(sight=3, opponents=[])
     watch(trace, "#9")
-    page.get_by_label("Path").uncheck()
-    page.get_by_label("Plan", exact=True).uncheck()
+    page.get_by_label("trail").uncheck()
+    page.get_by_label("plan").uncheck()
     lit = {(x, y) for y, x in np.argwhere(board(page).min(axis=2) > 215).tolist()}
     looked = {(x, y) for cell in trace.path[:10] for x, y in sk.look(trace.grid, cell, 3).free.tolist()}
     assert lit == looked - {(9, 1)}
@@ -106,7 +106,7 @@ def test_fog_lifts_where_the_robot_has_looked(page, watch, play):
 
 def test_keys_buttons_and_scrubbing(page, watch, play):
     watch(play())
-    tick = page.locator("#tick")
+    tick = page.locator("#now")
     for key, expected in [
         ("ArrowRight", 1),
         ("Shift+ArrowRight", 11),

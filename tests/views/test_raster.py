@@ -8,6 +8,7 @@ from PIL.ImageColor import getrgb
 
 import skittish as sk
 from skittish.views import style
+from skittish.views.footage import footage_of
 from skittish.views.raster import to_rgb
 from skittish.views.scene import Scene, last_scene, scenes
 
@@ -51,7 +52,7 @@ def test_a_scene_has_seen_what_the_robot_has_looked_at(play, tick):
     looked = {
         (x, y) for cell in trace.path[: tick + 1] for part in sk.look(trace.grid, cell, 3) for x, y in part.tolist()
     }
-    assert {(x, y) for y, x in np.argwhere(next(scenes(trace, [tick])).seen).tolist()} == looked
+    assert {(x, y) for y, x in np.argwhere(next(scenes(footage_of(trace), [tick])).seen).tolist()} == looked
 
 
 def test_unseen_floor_is_darker(play):
@@ -60,7 +61,7 @@ def test_unseen_floor_is_darker(play):
 
 
 def test_a_collapse_shows_from_its_tick_and_takes_what_it_buries(play):
-    before, after = scenes(play(collapses=[sk.Collapse(5, [(10, 6)])]), [4, 5])
+    before, after = scenes(footage_of(play(collapses=[sk.Collapse(5, [(10, 6)])])), [4, 5])
     assert (before.grid.free[6, 10], after.grid.free[6, 10]) == (True, False)
     assert (len(before.on_map(before.opponents)), len(after.on_map(after.opponents))) == (1, 0)
 
@@ -72,4 +73,4 @@ def test_a_long_trail_on_a_tiny_map_takes_little_memory():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 50e6
-    assert len(np.unique(image[range(128, 384), range(128, 384)], axis=0)) == 1  # an unbroken line
+    assert np.ptp(image[range(128, 384), range(128, 384)], axis=0).max() < 5  # an unbroken line

@@ -30,7 +30,7 @@ def draw_map(axes: "Axes", grid: Grid, values: ArrayLike | None = None, label: s
 
     left, top, right, bottom = known_box(grid)
     merged = math.ceil(max(right - left, bottom - top) / MOST_PIXELS)
-    ground = terrain(grid, merged)
+    ground = pool(terrain(grid), merged)
     height, width = np.multiply(ground.shape, merged)
     placing: dict[str, Any] = {"extent": (-0.5, width - 0.5, height - 0.5, -0.5), "interpolation": "nearest"}
     wall = style.WALL if values is None else style.WALL_ON_HEAT

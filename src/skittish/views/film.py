@@ -1,63 +1,99 @@
 """Games as captioned pictures, side by side: the last moment as a PNG, or the whole as a GIF."""
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
-from skittish.simulation.trace import Trace
-from skittish.views import style
-from skittish.views.raster import to_rgb
-from skittish.views.scene import known_box, scenes
-from skittish.views.story import headline, voice
+from skittish.views import story, style
+from skittish.views.footage import AnyFootage
+from skittish.views.raster import Picture
+from skittish.views.scene import Scene, known_box, scenes
 
 MOST_FRAMES = 300  # a longer game skips ticks
-FRAME_MS, PAUSE_MS = 110, 2000
+FRAME_MS, PAUSE_MS = 100, 2000
+COLOURS = 64
 MARGIN, CAPTION = 10, 30  # pixels
 NARROWEST = 300  # pixels that a caption needs
 
+_font = functools.cache(ImageFont.load_default)
 
-def write_png(traces: Sequence[Trace], path: Path, stamp: str) -> None:
+
+def write_png(games: Sequence[AnyFootage], path: Path, stamp: str) -> None:
     notes = PngInfo()
     notes.add_text("Software", stamp)
-    next(_pictures(traces, [max(trace.ticks for trace in traces)], size=1024)).save(path, "PNG", pnginfo=notes)
+    next(_pictures(games, _frame_times(games)[-1:], size=1024)).save(path, "PNG", pnginfo=notes)
 
 
-def write_gif(traces: Sequence[Trace], path: Path, stamp: str) -> None:
-    last, size = max(trace.ticks for trace in traces), 720 if len(traces) == 1 else 480
-    ticks = [*range(0, last, max(math.ceil(last / MOST_FRAMES), 1)), last]
+def write_gif(games: Sequence[AnyFootage], path: Path, stamp: str) -> None:
+    times, size = _frame_times(games), 720 if len(games) == 1 else 480
     # One palette for all frames keeps them from flickering, and lets each be stored as its change from the last.
-    samples = _in_a_row(list(_pictures(traces, sorted({0, last // 2, last}), size)))
-    palette = samples.quantize(128, Image.Quantize.FASTOCTREE)
-    frames = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in _pictures(traces, ticks, size))
-    timing = [FRAME_MS] * (len(ticks) - 1) + [PAUSE_MS]
+    samples = _in_a_row(list(_pictures(games, [*times[:: math.ceil(len(times) / 3)], times[-1]], size)))
+    palette = samples.quantize(COLOURS, Image.Quantize.FASTOCTREE)
+    frames = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in _pictures(games, times, size))
+    timing = [FRAME_MS] * (len(times) - 1) + [PAUSE_MS]
     next(frames).save(path, "GIF", save_all=True, append_images=frames, duration=timing, loop=0, comment=stamp)
 
 
-def _pictures(traces: Sequence[Trace], ticks: Sequence[int], size: int) -> Iterator[Image.Image]:
-    return map(_in_a_row, zip(*(_panels(trace, ticks, size) for trace in traces), strict=True))
+def _frame_times(games: Sequence[AnyFootage]) -> list[float]:
+    """A frame to a tick or, in metres, as fast as it happened; but faster where that would be too many."""
+    end, step = max(game.trace.ticks * game.period for game in games), FRAME_MS / 1000 if games[0].in_metres else 1
+    steps = math.ceil(round(end / step, 6))
+    return [i * step for i in range(0, steps, max(math.ceil(steps / MOST_FRAMES), 1))] + [end]
 
 
-def _panels(trace: Trace, ticks: Sequence[int], size: int) -> Iterator[Image.Image]:
-    """One game at each of the ticks. If it is over by then, its last moment stands."""
-    box, font = known_box(trace.grid), ImageFont.load_default(16)
-    moments = sorted({min(tick, trace.ticks) for tick in ticks})
-    for tick, scene in zip(moments, scenes(trace, moments), strict=True):
-        board = Image.fromarray(to_rgb(scene.cropped(box), size))
-        panel = Image.new("RGB", (max(board.width, NARROWEST) + 2 * MARGIN, board.height + CAPTION + MARGIN), "white")
-        panel.paste(board, (MARGIN, CAPTION))
-        pen = ImageDraw.Draw(panel)
-        pen.rectangle((MARGIN - 1, CAPTION - 1, MARGIN + board.width, CAPTION + board.height), outline=style.WALL)
-        if tick < trace.ticks:
-            status, colour = str(voice(trace.decisions[tick]).mode), style.ROBOT
-        else:
-            status, colour = headline(trace), style.GOAL if trace.outcome == "won" else style.OPPONENT
-        pen.text((MARGIN, CAPTION - 9), " ".join(trace.navigator.split()), style.WALL, font, anchor="ls")
-        pen.text((panel.width - MARGIN, CAPTION - 9), " ".join(status.split()), colour, font, anchor="rs")
-        yield panel
-    yield from [panel] * (len(ticks) - len(moments))
+def _pictures(games: Sequence[AnyFootage], times: Sequence[float], size: int) -> Iterator[Image.Image]:
+    return map(_in_a_row, zip(*(_panels(game, times, size) for game in games), strict=True))
+
+
+def _panels(game: AnyFootage, times: Sequence[float], size: int) -> Iterator[Image.Image]:
+    """One game at each of the times. If it is over by then, its last moment stands."""
+    box, wanted = known_box(game.trace.grid), [min(int(time / game.period + 1e-6), game.trace.ticks) for time in times]
+    ticks = sorted(set(wanted))
+    for tick, scene in zip(ticks, scenes(game, ticks), strict=True):
+        yield from [_captioned(_labelled(Picture(scene, size, box), scene), game, tick)] * wanted.count(tick)
+
+
+def _labelled(picture: Picture, scene: Scene) -> Image.Image:
+    """In metres, with a scale, and a label on each track that is taken for a hunter."""
+    board = Image.fromarray(picture.pixels)
+    if scene.in_metres and scene.beliefs is not None:
+        pen, font = ImageDraw.Draw(board), _font(13)
+        outlined: dict[str, Any] = {"font": font, "stroke_width": 2, "stroke_fill": style.FLOOR}
+        metre = picture.scale / scene.grid.resolution
+        metres = 10 ** math.ceil(math.log10(15 / metre))
+        right, y = board.width - 14, board.height - 16
+        pen.line((right - metres * metre, y, right, y), style.WALL, 2)
+        pen.text((right - metres * metre - 6, y), f"{metres:g} m", style.WALL, anchor="rm", **outlined)
+        robots = picture.points(scene.robots)
+        for at, radius, hostility in zip(scene.beliefs.at, scene.beliefs.radius, scene.beliefs.hostility, strict=True):
+            if hostility >= story.HOSTILE:
+                text, ((x, y),) = f"hunter? {hostility:.0%}", picture.points(at)
+                away = 1 if y > robots[np.hypot(*(robots - (x, y)).T).argmin(), 1] else -1  # from the nearest robot
+                half, y = font.getlength(text) / 2 + 2, y + away * (picture.size_of(radius) + 13)
+                middle = min(max(x, half), board.width - half), min(max(y, 8), board.height - 8)
+                pen.text(middle, text, style.OPPONENT, anchor="mm", **outlined)
+    return board
+
+
+def _captioned(board: Image.Image, game: AnyFootage, tick: int) -> Image.Image:
+    trace, font = game.trace, _font(16)
+    panel = Image.new("RGB", (max(board.width, NARROWEST) + 2 * MARGIN, board.height + CAPTION + MARGIN), "white")
+    panel.paste(board, (MARGIN, CAPTION))
+    pen = ImageDraw.Draw(panel)
+    pen.rectangle((MARGIN - 1, CAPTION - 1, MARGIN + board.width, CAPTION + board.height), outline=style.WALL)
+    if tick < trace.ticks:
+        status, colour = story.mode_of(trace.decisions[tick]), style.ROBOT
+    else:
+        status, colour = story.headline(game), style.GOAL if trace.outcome == "won" else style.OPPONENT
+    pen.text((MARGIN, CAPTION - 9), " ".join(trace.navigator.split()), style.WALL, font, anchor="ls")
+    pen.text((panel.width - MARGIN, CAPTION - 9), " ".join(status.split()), colour, font, anchor="rs")
+    return panel
 
 
 def _in_a_row(panels: Sequence[Image.Image]) -> Image.Image:

@@ -7,8 +7,8 @@ from PIL import Image
 
 from skittish.errors import MissingExtraError
 from skittish.learning.result import Learned
-from skittish.simulation.trace import Trace
 from skittish.views.figures import plot_learning
+from skittish.views.footage import AnyTrace, footage_of
 from skittish.views.page import to_html
 from skittish.views.raster import to_rgb
 from skittish.views.scene import Scene
@@ -21,10 +21,10 @@ def grid_png(grid: Grid) -> bytes:
     return png.getvalue()
 
 
-def trace_html(trace: Trace) -> str:
+def trace_html(trace: AnyTrace) -> str:
     """The replay page, in a frame that keeps its styles and keys apart from the notebook's."""
     frame = 'title="Replay" sandbox="allow-scripts" allow="fullscreen" style="width: 100%; height: 640px; border: 0"'
-    return f'<iframe {frame} srcdoc="{html.escape(to_html([trace]))}"></iframe>'
+    return f'<iframe {frame} srcdoc="{html.escape(to_html([footage_of(trace)]))}"></iframe>'
 
 
 def learning_png(result: Learned) -> bytes | None:

@@ -16,100 +16,163 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from skittish.navigators.decision import Decision
-from skittish.simulation.trace import Trace
-from skittish.views import style
-from skittish.views.raster import terrain
-from skittish.views.scene import known_box, outlooks
-from skittish.views.story import headline, setting, voice
+from skittish.views import story, style
+from skittish.views.footage import AnyFootage, Places, Sweep
+from skittish.views.raster import pool, terrain
+from skittish.views.scene import known_box
 from skittish.world.routes import NO_ROUTE, shared_tail
 
-SCRIPTS = ("game.js", "board.js", "panel.js", "timeline.js", "player.js")
+SCRIPTS = ("game.js", "pen.js", "ground.js", "board.js", "panel.js", "timeline.js", "player.js")
 TERRAIN_SIDE = 2048  # pixels; phones refuse much larger canvases
+BODY_METRES = 0.005  # bodies are placed to the nearest so much
+THOUGHT_METRES = 0.04  # and plans, beliefs and echoes
+MISMATCH_METRES = 1.0  # a track that is further than this from any mover is of none of them
+HEADINGS = 200  # to a radian
+MOST_ECHOES = 400_000  # in a game; beyond that, scans lose beams and then are skipped
+FEWEST_BEAMS = 90
 
 
-def to_html(traces: Sequence[Trace], stamp: str = "skittish") -> str:
-    """A page that replays traces of one map side by side. `stamp` goes near its top, as the name of its generator."""
+def to_html(games: Sequence[AnyFootage], stamp: str = "skittish") -> str:
+    """A page that replays games on one map side by side. `stamp` goes near its top, as the name of its generator."""
     web = files("skittish.views") / "web"
     palette = {
         name: getattr(style, name.upper()) for name in ("robot", "opponent", "goal", "obstacle", "plan", "boredom")
     }
-    data = json.dumps(_replay(traces), separators=(",", ":"), allow_nan=False)
+    title, shared, own = story.settings(games)
+    data = json.dumps(_replay(games, own), separators=(",", ":"), allow_nan=False)
     return Template((web / "replay.html").read_text("utf-8")).substitute(
+        story.KEYS[games[0].in_metres],
         stamp=stamp,
-        title=html.escape(traces[0].name),
-        setting=html.escape(setting(traces[0])),
+        title=html.escape(title),
+        setting=html.escape(shared),
         palette="".join(f"--{name}: {colour};" for name, colour in palette.items()),
         style=(web / "replay.css").read_text("utf-8"),
         script="\n".join((web / name).read_text("utf-8") for name in SCRIPTS),
-        data=_base64(gzip.compress(data.encode(), compresslevel=4, mtime=0)),  # so no user's text can end a tag
+        data=_base64(gzip.compress(data.encode(), compresslevel=5, mtime=0)),  # so no user's text can end a tag
     )
 
 
-def write_page(traces: Sequence[Trace], path: Path, stamp: str) -> None:
-    path.write_bytes(to_html(traces, stamp).encode(errors="replace"))
+def write_page(games: Sequence[AnyFootage], path: Path, stamp: str) -> None:
+    path.write_bytes(to_html(games, stamp).encode(errors="replace"))
 
 
-def _replay(traces: Sequence[Trace]) -> dict[str, Any]:
-    grid = traces[0].grid
+def _replay(games: Sequence[AnyFootage], settings: Sequence[str]) -> dict[str, Any]:
+    grid, metres, period = games[0].trace.grid, games[0].in_metres, min(game.period for game in games)
     merged = math.ceil(max(grid.width, grid.height) / TERRAIN_SIDE)
-    image, png = Image.fromarray(terrain(grid, merged)), io.BytesIO()
+    image, png = Image.fromarray(pool(terrain(grid), merged)), io.BytesIO()
     image.putpalette(bytes(9))
     image.save(png, "PNG", transparency=bytes([0, 60, 255]))  # a stencil, which the page inks to suit its theme
+    packed: list[dict[str, Any]] = [
+        _game(game, merged, image.width) | {"setting": setting, "stride": round(game.period / period, 9)}
+        for game, setting in zip(games, settings, strict=True)
+    ]
+    modes = {mode for game in packed for robot in game["robots"] for mode in robot["mode"]}
     return {
         "terrain": _base64(png.getvalue()),
         "merged": merged,
         "box": known_box(grid),
-        "games": [_game(trace, merged, image.width) for trace in traces],
+        "metres": metres,
+        "resolution": grid.resolution if metres or grid.resolution != 1 else None,
+        "period": period,
+        "hostile": story.HOSTILE,
+        "modes": [(mode, style.mode_colour(mode)) for mode in sorted(modes)],
+        "teammates": style.TEAM[1:],
+        "games": packed,
     }
 
 
-def _game(trace: Trace, merged: int, terrain_width: int) -> dict[str, Any]:
-    voiced = [voice(turn) for turn in trace.decisions]
-    beliefs = [belief for decision in voiced for belief in decision.beliefs]
+def _game(game: AnyFootage, merged: int, terrain_width: int) -> dict[str, Any]:
+    trace = game.trace
     return {
         "navigator": trace.navigator,
         "outcome": trace.outcome,
-        "headline": headline(trace),
+        "headline": story.headline(game),
+        "story": story.ending(game),
+        "casualty": story.casualty(game),
+        "closeCalls": game.close_calls(),
         "ticks": trace.ticks,
-        "goal": trace.goal,
         "mapped": trace.mapped,
-        "collapses": [{"tick": collapse.tick, "cells": collapse.cells} for collapse in trace.collapses],
-        "robots": [
-            {"path": _steps(path), "routes": _routes(turn[i] for turn in trace.decisions)}
-            for i, path in enumerate(trace.robots.swapaxes(0, 1))
-        ],
+        "planStep": game.plan_step,
+        "mismatch": MISMATCH_METRES / trace.grid.resolution if game.in_metres else None,
+        "goals": [goal._asdict() | {"at": goal.at.tolist()} for goal in game.goals],
+        "rubble": [heap._asdict() | {"corners": heap.corners.round(2).tolist()} for heap in game.rubble],
+        "robots": [_robot(game, robot) for robot in range(game.robots.shape[1])],
         "hazards": [
-            {"kind": kind, "speed": speed, "path": _steps(path)}
-            for kind, speed, path in zip(trace.kinds, trace.speeds, trace.hazards.swapaxes(0, 1), strict=True)
+            {
+                "truth": story.truth(game, i),
+                "hunts": bool(game.hunters[i]),
+                "radius": game.radii[i],
+                "path": _points(path, _fine(game, BODY_METRES)),
+            }
+            for i, path in enumerate(game.hazards.swapaxes(0, 1))
         ],
-        "mode": [str(decision.mode) for decision in voiced],
-        **{key: _rounded(getattr(decision, key) for decision in voiced) for key in ("danger", "boredom", "arrival")},
-        "beliefs": {
-            "counts": [len(decision.beliefs) for decision in voiced],
-            "cells": _steps([belief.cell for belief in beliefs]),
-            "behaviour": [str(belief.behaviour) for belief in beliefs],
-            **{key: _rounded(getattr(belief, key) for belief in beliefs) for key in ("speed", "trust", "unseen")},
-        },
-        "sight": None if trace.sight is None else _sight(trace, merged, terrain_width),
+        "sight": _sight(game, merged, terrain_width) if game.fogged else None,
     }
 
 
-def _routes(decisions: Iterable[Decision]) -> dict[str, Any]:
-    """Each plan as its new cells, then a count of those kept from the end of the last: most plans only grow shorter."""
+def _robot(game: AnyFootage, robot: int) -> dict[str, Any]:
+    decisions, fine = [turn[robot] for turn in game.trace.decisions], _fine(game, THOUGHT_METRES)
+    gauges = np.array([game.gauges(decision) for decision in decisions], np.float64).reshape(-1, 3).T
+    return {
+        "name": story.robot_name(robot),
+        "radius": game.radius,
+        "path": _points(game.robots[:, robot], _fine(game, BODY_METRES)),
+        "headings": None if game.headings is None else _steps(game.headings[:, robot], HEADINGS),
+        "mode": [str(decision.mode) for decision in decisions],
+        **dict(zip(("danger", "boredom", "arrival"), map(_rounded, gauges), strict=True)),
+        "plans": _plans(map(game.plan, decisions), fine),
+        "beliefs": _beliefs(game, decisions, fine),
+        "scans": (first := game.sweep(0, robot)) and _scans(game, robot, first, fine),
+    }
+
+
+def _plans(plans: Iterable[Places], fine: float) -> dict[str, Any]:
+    """Each as its new points, then a count of those kept from the end of the last: most plans only grow shorter."""
     last, heads, kept = NO_ROUTE, [], []
-    for decision in decisions:
-        route = np.ascontiguousarray(decision.route, np.int32).reshape(-1, 2)
-        kept.append(shared_tail(route, last))
-        heads.append(route[: len(route) - kept[-1]])
-        last = route
-    return {"counts": [len(head) for head in heads], "cells": _steps(np.concatenate([NO_ROUTE, *heads])), "kept": kept}
+    for places in plans:
+        plan = np.ascontiguousarray(np.rint(places * fine), np.int32)
+        kept.append(shared_tail(plan, last))
+        heads.append(plan[: len(plan) - kept[-1]])
+        last = plan
+    points = _points(np.concatenate([NO_ROUTE, *heads]) / fine, fine)
+    return {"counts": [len(head) for head in heads], "points": points, "kept": kept}
 
 
-def _sight(trace: Trace, merged: int, terrain_width: int) -> dict[str, Any]:
-    """What is in sight at each tick, as runs of the terrain's pixels in reading order."""
+def _beliefs(game: AnyFootage, decisions: Sequence[Any], fine: float) -> dict[str, Any]:
+    counts, beliefs = game.beliefs(decisions)
+    legs = (
+        np.diff(beliefs.forecast, axis=1, prepend=beliefs.at[:, None]).swapaxes(0, 1) if beliefs.forecast.size else ()
+    )
+    return {
+        "counts": counts,
+        "at": _points(beliefs.at, fine),
+        "forecast": [_points(leg, fine / 2) for leg in legs],
+        "behaviour": beliefs.behaviour,
+        **{name: _rounded(getattr(beliefs, name)) for name in ("speed", "unseen", "trust", "hostility")},
+        **{name: _rounded(np.rint(getattr(beliefs, name) * fine) / fine) for name in ("radius", "spread")},
+    }
+
+
+def _scans(game: AnyFootage, robot: int, first: Sweep, fine: float) -> dict[str, Any]:
+    ticks, beams = game.trace.ticks, len(first.angles)
+    excess = ticks * beams * game.robots.shape[1] / MOST_ECHOES
+    kept = slice(None, None, max(min(math.ceil(excess), beams // FEWEST_BEAMS), 1))
+    stride = math.ceil(excess / kept.step)
+    sweeps = list(filter(None, (game.sweep(tick, robot) for tick in range(0, ticks, stride))))
+    return {
+        "stride": stride,
+        "reach": first.reach,
+        "angles": first.angles[kept].round(4).tolist(),
+        "origins": _points([sweep.origin for sweep in sweeps], _fine(game, BODY_METRES)),
+        "headings": _steps([sweep.heading for sweep in sweeps], HEADINGS),
+        "ranges": _steps(np.concatenate([sweep.ranges[kept] for sweep in sweeps]), fine),
+    }
+
+
+def _sight(game: AnyFootage, merged: int, terrain_width: int) -> dict[str, Any]:
+    """What is seen at each tick, as runs of the terrain's pixels in reading order."""
     starts, lengths = [], []
-    for grid, cells in outlooks(trace):
+    for grid, cells in game.outlooks():
         rows, columns = np.divmod(cells, grid.width)
         pixels = np.sort(rows // merged * terrain_width + columns // merged)
         breaks = np.flatnonzero(pixels[1:] - pixels[:-1] > 1)
@@ -117,19 +180,31 @@ def _sight(trace: Trace, merged: int, terrain_width: int) -> dict[str, Any]:
         lengths.append(np.concatenate((pixels[breaks], pixels[-1:])) - starts[-1] + 1)
     return {
         "counts": [len(each) for each in starts],
-        "starts": np.diff(np.concatenate(starts), prepend=0).tolist(),
+        "starts": _steps(np.concatenate(starts), 1),
         "lengths": np.concatenate(lengths).tolist(),
+        "fades": not game.in_metres,
     }
 
 
-def _steps(cells: ArrayLike) -> Any:
-    """The changes in x and in y from each cell to the next, which compress far better than the cells."""
-    return np.diff(np.asarray(cells, np.int32).reshape(-1, 2), axis=0, prepend=0).T.tolist()
+def _fine(game: AnyFootage, metres: float) -> float:
+    """How many steps of so many metres make a cell. A game in cells needs nothing finer than they are."""
+    return game.trace.grid.resolution / metres if game.in_metres else 1
 
 
-def _rounded(values: Iterable[float | None]) -> list[float | None]:
-    numbers = np.array(list(values), np.float64).round(2).tolist()
-    return [number if math.isfinite(number) else None for number in numbers]
+def _points(places: ArrayLike, fine: float) -> list[dict[str, Any]]:
+    return [_steps(axis, fine) for axis in np.reshape(places, (-1, 2)).T]
+
+
+def _steps(numbers: ArrayLike, fine: float) -> dict[str, Any]:
+    """The change from each number to the next in whole units of `1 / fine`, which compresses far better."""
+    units = np.rint(np.asarray(numbers, np.float64) * fine)
+    known, steps = np.isfinite(units), np.full(len(units), None)
+    steps[known] = np.diff(units[known], prepend=0).astype(np.int64)
+    return {"steps": steps.tolist(), "fine": fine}
+
+
+def _rounded(numbers: ArrayLike) -> list[float | None]:
+    return [number if math.isfinite(number) else None for number in np.asarray(numbers).round(2).tolist()]
 
 
 def _base64(data: bytes) -> str:

@@ -1,57 +1,105 @@
-"""A scene as pixels, with NumPy alone. Every kind of thing has its own shape, so colour only helps."""
+"""A scene as pixels. Every kind of thing has its own shape, so colour only helps."""
 
 import functools
 import math
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skittish.views import style
-from skittish.views.scene import Scene
+from skittish.views.canvas import Canvas, Pixels, Shape, blend, rgb
+from skittish.views.footage import Beliefs, Places
+from skittish.views.scene import Bodies, Box, Scene
 from skittish.world.grid import Grid
 
-Pixels = NDArray[np.uint8]  # [y, x, RGB]
-Shape = Literal["disc", "diamond", "square", "ring"]
-
 SMALLEST_MARK = 12  # pixels to the side of the cell that marks are sized for, however small the real ones are
-MOST_DABS = 64  # of the brush, from one cell to the next; the brush grows with the cells
+SMALLEST_BODY = 3.5  # pixels of radius; above that, bodies are to scale
+RULED = 8  # pixels to a cell, from which each is a whole number of them and has an outline
 
 
 def to_rgb(scene: Scene, size: int = 512) -> Pixels:
     """The scene as an array [y, x, RGB] whose longer side is at most `size`.
 
-    A cell is a whole number of pixels. On a larger map a pixel shows the worst of its cells, so no wall vanishes.
+    Where cells are smaller than pixels, a pixel shows the worst of its cells, so no wall vanishes.
     """
-    scale, merged = _zoom(scene.grid, size)
-    image = _backdrop(scene.grid, scale, merged, fogged=False).copy()
-    if scene.seen is not None:
-        unseen = _magnify(np.repeat(~pool(scene.seen, merged)[..., None], 3, axis=2), scale)
-        np.copyto(image, _backdrop(scene.grid, scale, merged, fogged=True), where=unseen)
-    unit = max(scale, SMALLEST_MARK)
-
-    def centres(cells: Any) -> NDArray[np.int64]:
-        return scene.on_map(cells) // merged * scale + scale // 2
-
-    def mark(points: NDArray[np.int64], shape: Shape, radius: float, colour: str) -> None:
-        if len(points):
-            _stamp(image, points, _brush(shape, radius * unit, scale % 2), _rgb(colour))
-
-    for track in scene.tracks:
-        mark(_joined(centres(track), scale), "disc", 0.07, _tint(style.OPPONENT, 0.45))
-    for trail in scene.trails:
-        mark(_joined(centres(trail), scale), "disc", 0.1, _tint(style.ROBOT, 0.8))
-    mark(centres(scene.route), "disc", 0.15, style.PLAN)
-    mark(centres(scene.goal), "ring", 0.7, style.GOAL)
-    mark(centres(scene.obstacles), "square", 0.42, style.OBSTACLE)
-    mark(centres(scene.opponents), "diamond", 0.62, style.OPPONENT)
-    mark(centres(scene.robots), "disc", 0.45, style.ROBOT)
-    return image
+    return Picture(scene, size, (0, 0, scene.grid.width, scene.grid.height)).pixels
 
 
-def terrain(grid: Grid, merged: int = 1) -> NDArray[np.uint8]:
-    """0 for floor, 1 for unmapped space and 2 for anything else: the highest of each `merged` x `merged` cells."""
-    return pool(grid.unknown.view(np.uint8) + (grid.occupancy > 0) * np.uint8(2), merged)
+class Picture(Canvas):
+    """The part of a scene that lies within a box."""
+
+    def __init__(self, scene: Scene, size: int, box: Box) -> None:
+        ruled = scene.bodies is None
+        super().__init__(_backdrop(scene.grid, size, box, ruled, fogged=False).copy())
+        self.scale = _scale(size, box)  # pixels to a cell
+        self.unit = max(self.scale, SMALLEST_MARK)
+        self._corner = np.array(box[:2]) - 0.5
+        if len(scene.rubble):
+            corners = self.points(scene.rubble)
+            self.polygons(corners.reshape(-1, 4, 2), style.WALL)
+            self.strokes(corners, self.points(np.roll(scene.rubble, 1, axis=1)), 0.75, style.OBSTACLE)
+        if scene.seen is not None:
+            fog = _backdrop(scene.grid, size, box, ruled, fogged=True)
+            np.copyto(self.pixels, fog, where=~_resample(scene.seen, size, box)[..., None])
+        for sweep in scene.sweeps:
+            outline = self.points(sweep.outline())
+            self.polygons([outline], style.PLAN, 0.13)
+            self.marks(outline[1:][np.isfinite(sweep.ranges)], 1.2, style.PLAN)
+        for wake in scene.wakes:
+            self.line(self.points(wake), 0.14 * self.unit, style.OPPONENT, 0.45)
+        for i, trail in enumerate(scene.trails):
+            self.line(self.points(trail), 0.2 * self.unit, style.team_colour(i), 0.8)
+        self.marks(self.points(scene.route), 0.15 * self.unit, style.PLAN)
+        self.marks(self.points(scene.goal), 0.7 * self.unit, style.GOAL, width=0.2 * self.unit)
+        if scene.beliefs is not None:
+            self._draw_forecasts(scene.beliefs)
+        if scene.bodies is None:
+            self._draw_marks(scene)
+        else:
+            self._draw_bodies(scene, scene.bodies)
+
+    def points(self, places: Any) -> Places:
+        """Places on the map, in pixels."""
+        cells = np.asarray(() if places is None else places, np.float64).reshape(-1, 2)
+        return np.asarray((cells - self._corner) * self.scale)
+
+    def size_of(self, radii: Any) -> Any:
+        """The radii of bodies, in pixels."""
+        return np.maximum(radii * self.scale, SMALLEST_BODY)
+
+    def _draw_forecasts(self, beliefs: Beliefs) -> None:
+        """A ring round each track, and a fan that widens as its forecast grows unsure."""
+        for i, hostility in enumerate(np.nan_to_num(beliefs.hostility).clip(0, 1).round(1).tolist()):
+            colour = blend(style.MUTED, style.OPPONENT, hostility)
+            points = self.points([beliefs.at[i], *beliefs.forecast[i]])
+            spreads = np.linspace(0, beliefs.spread[i] * self.scale, len(points))
+            self.strokes(points[:-1], points[1:], spreads[:-1], colour, 0.07 + 0.13 * hostility, growth=spreads[1])
+            self.line(points, 1.25 + hostility, colour, 0.45 if beliefs.unseen[i] else 0.9)
+            self.marks(points[0], self.size_of(beliefs.radius[i]) + 3.5, colour, width=1.25 + hostility)
+
+    def _draw_marks(self, scene: Scene) -> None:
+        self.marks(self.points(scene.on_map(scene.obstacles)), 0.42 * self.unit, style.OBSTACLE, Shape.SQUARE)
+        self.marks(self.points(scene.on_map(scene.opponents)), 0.62 * self.unit, style.OPPONENT, Shape.DIAMOND)
+        for i, robot in enumerate(self.points(scene.on_map(scene.robots))):
+            self.marks(robot, 0.45 * self.unit, style.team_colour(i))
+
+    def _draw_bodies(self, scene: Scene, bodies: Bodies) -> None:
+        self.marks(self.points(scene.obstacles), self.size_of(bodies.obstacles), style.OBSTACLE)
+        opponents, sizes = self.points(scene.opponents), self.size_of(bodies.opponents)
+        self.marks(opponents, sizes, style.OPPONENT)
+        self.marks(opponents, 0.6 * sizes, style.FLOOR, Shape.DIAMOND)
+        size = self.size_of(bodies.robots)
+        for i, robot in enumerate(self.points(scene.robots)):
+            self.marks(robot, size, style.team_colour(i))
+            if bodies.headings is not None:
+                nose = robot + 0.8 * size * np.array([math.cos(bodies.headings[i]), math.sin(bodies.headings[i])])
+                self.strokes(robot, nose, 0.12 * size, style.FLOOR)
+
+
+def terrain(grid: Grid) -> NDArray[np.uint8]:
+    """0 for floor, 1 for unmapped space and 2 for anything else."""
+    return np.asarray(grid.unknown.view(np.uint8) + (grid.occupancy > 0) * np.uint8(2))
 
 
 def pool(array: NDArray[Any], merged: int) -> NDArray[Any]:
@@ -65,75 +113,27 @@ def pool(array: NDArray[Any], merged: int) -> NDArray[Any]:
     return array
 
 
-def _zoom(grid: Grid, size: int) -> tuple[int, int]:
-    """Pixels to a cell, and cells to a pixel. One of them is 1."""
-    side = max(grid.width, grid.height)
-    return max(size // side, 1), math.ceil(side / size)
+def _scale(size: int, box: Box) -> float:
+    left, top, right, bottom = box
+    scale = size / max(right - left, bottom - top)
+    return math.floor(scale) if scale >= RULED else scale
+
+
+def _resample(cells: NDArray[Any], size: int, box: Box) -> NDArray[Any]:
+    """An array of cells as one of pixels, each the greatest of the cells that begin in it, or else the one under it."""
+    left, top, right, bottom = box
+    scale, pixels = _scale(size, box), cells[top:bottom, left:right]
+    for axis, count in enumerate(pixels.shape):
+        firsts = np.arange(max(round(count * scale), 1)) + (0.5 if scale > 1 else 0)
+        pixels = np.maximum.reduceat(pixels, np.minimum(firsts // scale, count - 1).astype(np.intp), axis)
+    return pixels
 
 
 @functools.lru_cache(maxsize=8)
-def _backdrop(grid: Grid, scale: int, merged: int, fogged: bool) -> Pixels:
-    colours = np.array([_rgb(colour) for colour in (style.FLOOR, style.UNMAPPED, style.WALL)])
-    if fogged:
-        colours = 0.35 * colours + 0.65 * _rgb(style.UNMAPPED)
-    image = _magnify(colours.astype(np.uint8)[terrain(grid, merged)], scale)
-    if scale >= 8:
+def _backdrop(grid: Grid, size: int, box: Box, ruled: bool, fogged: bool) -> Pixels:
+    colours = [blend(colour, style.UNMAPPED, 0.65 * fogged) for colour in (style.FLOOR, style.UNMAPPED, style.WALL)]
+    image = np.array([rgb(colour) for colour in colours], np.uint8)[_resample(terrain(grid), size, box)]
+    if ruled and (scale := int(_scale(size, box))) >= RULED:
         for lines in (image[scale::scale], image[:, scale::scale]):
             lines -= lines // 28
-    return image
-
-
-def _magnify(image: NDArray[Any], scale: int) -> NDArray[Any]:
-    return image.repeat(scale, axis=1).repeat(scale, axis=0)
-
-
-@functools.cache
-def _rgb(colour: str) -> NDArray[np.float32]:
-    return np.array(list(bytes.fromhex(colour[1:])), np.float32)
-
-
-def _tint(colour: str, strength: float) -> str:
-    return "#" + (strength * _rgb(colour) + (1 - strength) * _rgb(style.FLOOR)).astype(np.uint8).tobytes().hex()
-
-
-def _joined(points: NDArray[np.int64], scale: int) -> NDArray[np.int64]:
-    """The points of a path, with enough others between them to draw a smooth line, and each only once."""
-    dabs = min(scale, MOST_DABS)
-    between = points[:-1, None] + np.diff(points, axis=0)[:, None] * np.arange(dabs)[:, None] // dabs
-    x, y = np.concatenate((between.reshape(-1, 2), points[-1:])).T
-    packed = np.sort(y << 32 | x)
-    packed = packed[np.diff(packed, prepend=-1) > 0]
-    return np.column_stack((packed & 0xFFFFFFFF, packed >> 32))
-
-
-@functools.lru_cache(maxsize=64)
-def _brush(
-    shape: Shape, radius: float, centred: int
-) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[np.float32]]:
-    """The x and y of a shape's pixels and how much of each it covers, faintest first.
-
-    The shape is `centred` on pixel (0, 0), or else on its top left corner.
-    """
-    reach = math.ceil(radius) + 1
-    rows, columns = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
-    x, y = np.abs(np.array([columns, rows]) + (0 if centred else 0.5))
-    outside = {
-        "disc": np.hypot(x, y) - radius,
-        "diamond": (x + y - radius) / math.sqrt(2),
-        "square": np.maximum(x, y) - radius,
-        "ring": np.abs(np.hypot(x, y) - 0.86 * radius) - 0.14 * radius,
-    }[shape]
-    cover = (0.5 - outside).clip(0, 1).astype(np.float32)
-    order = cover.argsort()[np.count_nonzero(cover == 0) :]
-    return columns[order, None], rows[order, None], cover[order, None]
-
-
-def _stamp(image: Pixels, points: NDArray[np.int64], brush: tuple[Any, Any, Any], colour: NDArray[np.float32]) -> None:
-    """Blend a brush in at each point. Where two overlap, the last write stands, and that is the stronger."""
-    across, down, cover = brush
-    height, width, _ = image.shape
-    x, y = across + points[:, 0], down + points[:, 1]
-    inside = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    pixels, where = image.reshape(-1, 3), (y * width + x)[inside]
-    under = pixels.take(where, axis=0)
-    pixels[where] = under + cover.repeat(inside.sum(axis=1), axis=0) * (colour - under)
+    return np.ascontiguousarray(image)

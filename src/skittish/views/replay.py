@@ -6,8 +6,8 @@ from pathlib import Path
 
 from skittish.errors import SkittishError
 from skittish.formats.files import PathLike, as_path, check_output, naming, writing
-from skittish.simulation.trace import Trace
 from skittish.views.film import write_gif, write_png
+from skittish.views.footage import AnyFootage, AnyTrace, footage_of
 from skittish.views.page import write_page
 
 WRITERS = {".html": write_page, ".htm": write_page, ".gif": write_gif, ".png": write_png}
@@ -15,21 +15,24 @@ MOST_GAMES = 4
 STAMP = "skittish replay"
 
 
-def save_replay(traces: Trace | Sequence[Trace], path: PathLike, *, overwrite: bool = False) -> None:
+def save_replay(traces: AnyTrace | Sequence[AnyTrace], path: PathLike, *, overwrite: bool = False) -> None:
     """Write a page to play with (`.html`), an animation (`.gif`) or the last moment (`.png`).
 
     Up to four traces of one map go side by side. An earlier replay of the same games is replaced; any other file only
     with `overwrite`.
     """
     traces = list(traces) if isinstance(traces, Sequence) else [traces]
-    if not traces or not all(isinstance(trace, Trace) for trace in traces):
+    if not traces or not all(isinstance(trace, AnyTrace) for trace in traces):
         raise SkittishError("save_replay takes a Trace, or a list of them, and then a path")
-    stamp = f"{STAMP} {_fingerprint(traces)}"
+    games = list(map(footage_of, traces))
+    stamp = f"{STAMP} {_fingerprint(games)}"
     path = check_replay(path, len(traces), overwrite, stamp)
     if any(trace.grid != traces[0].grid for trace in traces):
         raise SkittishError("games can go side by side only if they were played on the same map")
+    if any(game.in_metres != games[0].in_metres for game in games):
+        raise SkittishError("a game in metres cannot go beside one in cells, since their clocks differ")
     with writing(path, overwrite or path.exists()) as draft:
-        WRITERS[path.suffix.lower()](traces, draft, stamp)
+        WRITERS[path.suffix.lower()](games, draft, stamp)
 
 
 def check_replay(path: PathLike, games: int, overwrite: bool, stamp: str = STAMP) -> Path:
@@ -45,11 +48,11 @@ def check_replay(path: PathLike, games: int, overwrite: bool, stamp: str = STAMP
     return check_output(path, overwrite)
 
 
-def _fingerprint(traces: Sequence[Trace]) -> str:
+def _fingerprint(games: Sequence[AnyFootage]) -> str:
     """Tells games apart by how they were set up and who played, but not by how they went."""
-    digest = hashlib.sha256(traces[0].grid.occupancy.tobytes())
-    for trace in traces:
-        rules = trace.goal, trace.sight, trace.mapped, trace.collapses, trace.grid.neighbours
+    digest = hashlib.sha256(games[0].trace.grid.occupancy.tobytes())
+    for game in games:
+        trace = game.trace
         cast = trace.navigator, trace.robots[0].tolist(), trace.kinds, trace.speeds, trace.hazards[0].tolist()
-        digest.update(repr((trace.name, trace.seed, rules, cast)).encode())
+        digest.update(repr((trace.name, trace.seed, game.rules, cast)).encode())
     return digest.hexdigest()[:16]

@@ -1,101 +1,90 @@
 """What one picture of a game shows, and how to read it from a trace."""
 
-import functools
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skittish.simulation.trace import Trace
+from skittish.views.footage import AnyFootage, AnyTrace, Beliefs, Numbers, Places, Sweep, footage_of
 from skittish.world.grid import Grid
-from skittish.world.moves import Cell
-from skittish.world.occupancy import OCCUPIED
-from skittish.world.sight import visible_cells
 
 Box = tuple[int, int, int, int]  # left, top, right and bottom; the last two are just outside it
 
-TRACK_TICKS = 100  # how long an opponent's track lasts
+WAKE_TICKS = 60  # how long an opponent's wake lasts
+
+
+class Bodies(NamedTuple):
+    """The radii, in cells, of the things in a scene."""
+
+    robots: float
+    opponents: Numbers
+    obstacles: Numbers
+    headings: Numbers | None = None  # of the robots: rad, from x toward y
 
 
 class Scene(NamedTuple):
-    """A map and what is on it. Cells come as (n, 2) arrays or lists of (x, y); any off the map are left out."""
+    """A map and what is on it. Cells come as (n, 2) arrays or lists of (x, y); any off the map are left out.
+
+    They need not be whole numbers: a thing in metres stands between the centres of cells.
+    """
 
     grid: Grid
     robots: ArrayLike = ()
-    goal: Cell | None = None
+    goal: ArrayLike | None = None  # one, or several
     opponents: ArrayLike = ()
     obstacles: ArrayLike = ()
     route: ArrayLike = ()  # the cells that the robots plan to visit
     trails: Sequence[ArrayLike] = ()  # where each robot has been, from its start
-    tracks: Sequence[ArrayLike] = ()  # where each opponent has been
+    wakes: Sequence[ArrayLike] = ()  # where each opponent has been of late
     seen: NDArray[np.bool_] | None = None  # [y, x]; None if everything has been
+    bodies: Bodies | None = None  # None if each thing fills one cell
+    rubble: Sequence[Places] = ()  # the four corners of each piece of wall that is not on the robots' map
+    sweeps: Sequence[Sweep] = ()
+    beliefs: Beliefs | None = None
+    in_metres: bool = False  # whether it is to be spoken of so
 
     def on_map(self, cells: Any) -> NDArray[np.int64]:
-        array = np.asarray(() if cells is None else cells, np.int64).reshape(-1, 2)
-        if not len(array):
-            return array
-        x, y = array.view(np.uint64).T  # a negative number becomes a huge one
-        return array[(x < self.grid.width) & (y < self.grid.height)]
-
-    def cropped(self, box: Box) -> "Scene":
-        left, top, right, bottom = box
-
-        def shift(cells: Any) -> NDArray[np.int64]:
-            return self.on_map(cells) - (left, top)
-
-        return Scene(
-            _cropped(self.grid, box),
-            shift(self.robots),
-            None if self.goal is None else (self.goal[0] - left, self.goal[1] - top),
-            shift(self.opponents),
-            shift(self.obstacles),
-            route=shift(self.route),
-            trails=list(map(shift, self.trails)),
-            tracks=list(map(shift, self.tracks)),
-            seen=None if self.seen is None else self.seen[top:bottom, left:right],
-        )
+        """The whole cells, of those that are on the map."""
+        array = np.rint(np.asarray(() if cells is None else cells, np.float64).reshape(-1, 2))
+        if len(array):
+            array = array[((array >= 0) & (array < (self.grid.width, self.grid.height))).all(axis=1)]
+        return array.astype(np.int64)
 
 
-def scenes(trace: Trace, ticks: Sequence[int]) -> Iterator[Scene]:
+def scenes(footage: AnyFootage, ticks: Sequence[int]) -> Iterator[Scene]:
     """The game after each of `ticks`, which must rise."""
-    hunters = np.array([kind != "obstacle" for kind in trace.kinds], np.bool_)
-    seen, wanted = None if trace.sight is None else np.zeros(trace.grid.occupancy.shape, np.bool_), set(ticks)
-    for tick, (grid, in_sight) in zip(range(ticks[-1] + 1), outlooks(trace), strict=False):
+    hunters, radii, headings = footage.hunters, footage.radii, footage.headings
+    seen, wanted = np.zeros(footage.trace.grid.occupancy.shape, np.bool_) if footage.fogged else None, set(ticks)
+    for tick, (grid, in_sight) in zip(range(ticks[-1] + 1), footage.outlooks(), strict=False):
         if seen is not None:
             seen.ravel()[in_sight] = True
         if tick in wanted:
-            plans = [
-                np.reshape(decision.route, (-1, 2)) for turn in trace.decisions[tick : tick + 1] for decision in turn
-            ]
+            latest = min(tick, footage.trace.ticks - 1)  # at the end, what the robots last sensed and believed stands
+            turn = footage.trace.decisions[latest] if latest >= 0 else ()
+            bodies = Bodies(
+                footage.radius, radii[hunters], radii[~hunters], None if headings is None else headings[tick]
+            )
             yield Scene(
                 grid,
-                trace.robots[tick],
-                trace.goal,
-                trace.hazards[tick, hunters],
-                trace.hazards[tick, ~hunters],
-                route=np.concatenate(plans) if plans else (),
-                trails=list(trace.robots[: tick + 1].swapaxes(0, 1)),
-                tracks=list(trace.hazards[max(tick - TRACK_TICKS, 0) : tick + 1, hunters].swapaxes(0, 1)),
+                footage.robots[tick],
+                [goal.at for goal in footage.goals if goal.reached is None or tick < goal.reached],
+                footage.hazards[tick, hunters],
+                footage.hazards[tick, ~hunters],
+                route=np.concatenate([footage.plan(decision) for decision in turn]) if latest == tick else (),
+                trails=list(footage.robots[: tick + 1].swapaxes(0, 1)),
+                wakes=list(footage.hazards[max(tick - WAKE_TICKS, 0) : tick + 1, hunters].swapaxes(0, 1)),
                 seen=None if seen is None else seen.copy(),
+                bodies=bodies if footage.radius else None,
+                rubble=[heap.corners for heap in footage.rubble if heap.tick <= tick],
+                sweeps=list(filter(None, (footage.sweep(latest, robot) for robot in range(len(turn))))),
+                beliefs=footage.beliefs(turn)[1],
+                in_metres=footage.in_metres,
             )
 
 
-def last_scene(trace: Trace) -> Scene:
-    return next(scenes(trace, [trace.ticks]))
-
-
-def outlooks(trace: Trace) -> Iterator[tuple[Grid, NDArray[np.int32]]]:
-    """For each tick from 0: the map after any collapses, and the flat indices of the cells within a limited sight."""
-    grid, in_sight = trace.grid, np.empty(0, np.int32)
-    for tick, robots in enumerate(trace.robots.tolist()):
-        if fallen := [cell for collapse in trace.collapses if collapse.tick == tick for cell in collapse.cells]:
-            occupancy = grid.occupancy.copy()
-            occupancy.ravel()[grid.check_cells(fallen)] = OCCUPIED
-            grid = grid.replace(occupancy)
-        if trace.sight is not None:
-            in_sight = np.concatenate([visible_cells(grid.occupancy, robot, trace.sight) for robot in robots])
-        yield grid, in_sight
+def last_scene(trace: AnyTrace) -> Scene:
+    return next(scenes(footage_of(trace), [trace.ticks]))
 
 
 def known_box(grid: Grid) -> Box:
@@ -103,9 +92,3 @@ def known_box(grid: Grid) -> Box:
     columns, rows = (np.asarray(~grid.unknown.all(axis=axis)) for axis in (0, 1))
     left, top, right, bottom = (int(line.argmax()) for line in (columns, rows, columns[::-1], rows[::-1]))
     return left, top, grid.width - right, grid.height - bottom
-
-
-@functools.lru_cache(maxsize=4)
-def _cropped(grid: Grid, box: Box) -> Grid:
-    left, top, right, bottom = box
-    return grid.replace(grid.occupancy[top:bottom, left:right])

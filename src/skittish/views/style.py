@@ -1,5 +1,6 @@
 """One look for every picture. The hues are Okabe and Ito's, which colour-blind readers can tell apart."""
 
+import zlib
 from typing import TYPE_CHECKING, Any
 
 from skittish.errors import SkittishError, require_extra
@@ -12,6 +13,28 @@ ROBOT, OPPONENT, GOAL, OBSTACLE, PLAN, BOREDOM = "#0072b2", "#d55e00", "#009e73"
 FLOOR, UNMAPPED, WALL = "#fafaf7", "#c5c9d0", "#2f3744"
 SERIES = (ROBOT, OPPONENT, GOAL, BOREDOM, OBSTACLE, PLAN, WALL)  # for curves and bars, in this order
 HEAT, WALL_ON_HEAT = "viridis", "#8a8f98"  # for a quantity over a map, whose darkest would pass for a wall
+MUTED = "#5d6778"
+TEAM = (ROBOT, "#8d62c9", "#1a9aa6", "#c2569b", "#7d9123", "#a87b52")  # each robot's, in turn
+MODES = {
+    **dict.fromkeys(("travel", "move", "follow"), PLAN),
+    **dict.fromkeys(("race", "arrived"), GOAL),
+    **dict.fromkeys(("evade", "flee"), OPPONENT),
+    **dict.fromkeys(("search", "explore"), TEAM[1]),
+    **dict.fromkeys(("wait", "freeze", "yield"), "#d9c61a"),
+    **dict.fromkeys(("think", "no-route", "stale", "invalid", "lost", "stopping"), MUTED),
+    "lure": OBSTACLE,
+    "patrol": BOREDOM,
+    "survive": ROBOT,
+}
+
+
+def team_colour(robot: int) -> str:
+    return TEAM[robot % len(TEAM)]
+
+
+def mode_colour(mode: str) -> str:
+    """The same in every replay, even for a mode of a user's own."""
+    return MODES.get(mode, SERIES[zlib.crc32(mode.encode(errors="replace")) % len(SERIES)])
 
 
 def new_figure(

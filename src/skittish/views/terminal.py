@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.text import Text
 
+from skittish.views.footage import Places
 from skittish.views.scene import Scene, known_box
+from skittish.views.story import KEYS
 from skittish.world.grid import Grid
 
 # What each thing is called in the key, its character in Unicode and in ASCII, and its colour.
 MARKS = {
     "unmapped": ("\N{BOX DRAWINGS LIGHT DIAGONAL UPPER RIGHT TO LOWER LEFT}", "/", "bright_black"),
     "unseen": ("╌", "~", "bright_black"),
-    "track": ("·", ".", "red"),
+    "rubble": ("▚", "&", "yellow"),
+    "wake": ("·", ".", "red"),
     "route": ("∘", "+", "cyan"),
     "path": ("•", "*", "bright_blue"),
     "start": ("S", "S", "bold bright_blue"),
@@ -27,6 +30,7 @@ MARKS = {
     "robot": ("@", "@", "bold bright_blue"),
 }
 SHADES = (" ░▒▓█", " :=%#")  # by the share of a character's cells that are walls
+MOST_FILLED = 512  # places along a side of rubble: more than a terminal has characters
 SPARE_LINES = 8  # of the terminal, for the words around a map
 
 
@@ -59,7 +63,7 @@ def show(scene: Scene) -> None:
     for name, (*characters, colour) in reversed(MARKS.items()):
         if (character := characters[ascii_only]) in inside:
             drawn.highlight_regex(f"(?<=.){re.escape(character)}(?=.)", colour)
-            key.append(Text.assemble((character, colour), f" {name}"))
+            key.append(Text.assemble((character, colour), f" {KEYS[scene.in_metres].get(name, name)}"))
     console.print(drawn, soft_wrap=True)
     console.print(Text("  ").join(key))
 
@@ -100,7 +104,8 @@ _sheet = functools.lru_cache(maxsize=8)(_Sheet)
 def _marks(scene: Scene) -> list[tuple[str, Any]]:
     """Later ones cover earlier ones."""
     return [
-        *(("track", track) for track in scene.tracks),
+        *(("rubble", _filled(corners)) for corners in scene.rubble),
+        *(("wake", wake) for wake in scene.wakes),
         ("route", scene.route),
         *(("path", trail) for trail in scene.trails),
         *(("start", np.asarray(trail)[:1]) for trail in scene.trails),
@@ -109,3 +114,10 @@ def _marks(scene: Scene) -> list[tuple[str, Any]]:
         ("opponent", scene.opponents),
         ("robot", scene.robots),
     ]
+
+
+def _filled(corners: Places) -> Places:
+    """Places all over a rectangle, no more than a cell apart."""
+    sides = corners[[1, 3]] - corners[0]
+    along, across = ((np.arange(count) + 0.5) / count for count in np.ceil(np.hypot(*sides.T)).clip(1, MOST_FILLED))
+    return np.asarray(corners[0] + along[:, None, None] * sides[0] + across[:, None] * sides[1])

@@ -1,37 +1,52 @@
-// One game's board, with what the navigator is doing, feels and believes. Users' words only ever go in as text.
+// One game's board, with what its robots are doing, feel and believe. Users' words only ever go in as text.
 
-const OUTCOME_TONES = { won: "goal", caught: "opponent" };
+const OUTCOME_TONES = { won: "goal", caught: "opponent", crashed: "opponent" };
 
 const fromTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 const percent = (share) => `${Math.round(100 * share)}%`;
 
-// A mode is free text, so modes take their colours in order of appearance.
-function modeColour(mode, replay, theme) {
-  const tones = [theme.plan, theme.obstacle, theme.goal, theme.boredom, theme.muted, theme.opponent, theme.robot];
-  return tones[replay.modes.indexOf(mode) % tones.length];
+// Writing the same text again would lay the page out again.
+function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
 }
 
-function inWords({ behaviour, speed, trust, unseen }) {
-  const words = `believed: ${behaviour}, speed ${speed} (trust ${percent(trust)})`;
-  return unseen ? `${words}; unseen for ${unseen}` : words;
+// What a belief is called on the map, if it is worth a label. Those in metres have a hostility, and no behaviour.
+function labelOf({ behaviour, hostility, hazard }, replay) {
+  if (behaviour === undefined) return hostility >= replay.hostile && `hunter? ${percent(hostility)}`;
+  return hazard?.hunts && `${behaviour}?`;
+}
+
+function inWords({ behaviour, hostility, speed, trust, unseen }, replay, game) {
+  const words = replay.metres
+    ? `seen as ${percent(hostility)} hostile, ${speed.toFixed(1)} m/s`
+    : `believed: ${behaviour}, speed ${speed} (trust ${percent(trust)})`;
+  return `${words}${unseen ? `; unseen for ${reading(unseen * game.stride, replay)}${replay.metres ? " s" : ""}` : ""}`;
 }
 
 class Panel {
-  constructor(game, replay) {
+  constructor(game, replay, choose) {
     Object.assign(this, { game, replay, element: fromTemplate("panel") });
-    const [left, top, right, bottom] = replay.box;
     this.board = new Board(this.find("canvas"), game, replay);
-    this.find("canvas").ariaLabel = `Map of the game: ${game.headline}`;
-    this.find(".stage").style.setProperty("--aspect", (right - left) / (bottom - top));
+    this.find("canvas").ariaLabel = this.find(".status").title = game.story;
     this.find(".navigator").textContent = game.navigator;
+    this.find(".setting").textContent = this.find(".setting").title = game.setting;
     // Panels that stand side by side show the same gauges, so that their maps are the same size.
     for (const name of GAUGES) this.find(`.gauge.${name}`).hidden = !replay.games.some((each) => each.reported.has(name));
-    this.find(".key .goal").hidden = !game.goal;
-    this.find(".key .opponent").hidden = game.hazards.every(({ kind }) => kind === "obstacle");
-    this.find(".key .obstacle").hidden = game.hazards.every(({ kind }) => kind !== "obstacle");
-    this.rows = game.hazards.slice(0, replay.games.length > 1 ? 3 : 4).map(() => fromTemplate("hazard"));
-    for (const row of this.rows) row.querySelector(".belief").hidden = !game.beliefs.speed.length;
-    this.find(".hazards").append(...this.rows);
+    this.teamRows = (game.robots.length > 1 ? game.robots : []).map((robot, i) => {
+      const row = this.find(".team").appendChild(fromTemplate("robot"));
+      row.querySelector(".number").textContent = robot.name;
+      row.addEventListener("click", () => choose(i));
+      return row;
+    });
+    // Hunters come first, so that a crowd does not push them out of view.
+    this.hazardRows = new Map();
+    for (const hazard of game.hazards.toSorted((a, b) => b.hunts - a.hunts)) {
+      const row = this.find(".hazards").appendChild(fromTemplate("hazard"));
+      const [number, truth, belief] = row.children;
+      row.className = hazard.hunts ? "opponent" : "obstacle";
+      [number.textContent, truth.textContent, belief.hidden] = [hazard.number, hazard.truth, !game.believes];
+      this.hazardRows.set(hazard, row);
+    }
   }
 
   find(selector) {
@@ -41,34 +56,29 @@ class Panel {
   draw(clock, view) {
     const { game, replay } = this;
     const { theme } = this.board;
-    const time = Math.min(clock, game.ticks);
-    const tick = game.decisionAt(time);
-    const over = time === game.ticks;
-    const tone = over ? theme[OUTCOME_TONES[game.outcome] ?? "obstacle"] : modeColour(game.mode[tick], replay, theme);
-    this.find(".status").textContent = over ? game.headline : game.mode[tick];
+    const moment = game.momentAt(clock, view.robot);
+    const { time, tick, over, robot, beliefs } = moment;
+    this.board.draw(moment, view); // first, while the canvas's size is known without laying the page out
+    const tone = over ? theme[OUTCOME_TONES[game.outcome] ?? "obstacle"] : replay.modes.get(robot.mode[tick]);
+    setText(this.find(".status"), over ? game.headline : robot.mode[tick]);
     this.find(".status").style.setProperty("--tone", tone);
-    for (const name of GAUGES) {
-      const level = game.reported.has(name) ? game[name][tick] : null;
-      this.find(`.gauge.${name} b`).textContent = level === null ? "–" : percent(level);
-      this.find(`.gauge.${name}`).style.setProperty("--level", percent(level));
+    for (const name of GAUGES) this.gauge(this.find(`.gauge.${name}`), name, robot, tick);
+    this.teamRows.forEach((row, i) => {
+      row.ariaPressed = game.robots[i] === robot;
+      row.style.setProperty("--robot", robotColour(game, game.robots[i], theme));
+      setText(row.querySelector(".mode"), game.robots[i].mode[tick] ?? "");
+      this.gauge(row, "danger", game.robots[i], tick);
+    });
+    const believed = new Map(beliefs.map((belief) => [belief.hazard, inWords(belief, replay, game)]));
+    for (const [hazard, row] of this.hazardRows) {
+      row.hidden = !hazard.path.has(time);
+      setText(row.lastChild, believed.get(hazard) ?? "not in view");
     }
-    const beliefs = game.beliefsAt(time);
-    this.listHazards(Math.floor(time), beliefs);
-    this.board.draw(time, over ? new Map() : beliefs, view);
   }
 
-  // Those nearest to a robot, if there is no room for all.
-  listHazards(tick, beliefs) {
-    const { hazards, robots } = this.game;
-    const gap = ({ path }) => Math.min(...robots.map((robot) => Math.hypot(robot.path.x[tick] - path.x[tick], robot.path.y[tick] - path.y[tick])));
-    const nearest = new Set(hazards.toSorted((a, b) => gap(a) - gap(b)).slice(0, this.rows.length));
-    hazards.filter((hazard) => nearest.has(hazard)).forEach((hazard, i) => {
-      const [number, truth, belief] = this.rows[i].children;
-      this.rows[i].className = hazard.kind === "obstacle" ? "obstacle" : "opponent";
-      number.textContent = hazard.number;
-      const state = hazard.path.x[tick] === GONE ? ", buried" : hazard.kind === "still" ? "" : `, speed ${hazard.speed}`;
-      truth.textContent = hazard.kind + state;
-      belief.textContent = beliefs.has(hazard) ? inWords(beliefs.get(hazard)) : "";
-    });
+  gauge(element, name, robot, tick) {
+    const level = this.game.reported.has(name) ? robot[name][tick] : null;
+    setText(element.querySelector("b"), level === null ? "–" : percent(level));
+    element.style.setProperty("--level", percent(level));
   }
 }

@@ -1,0 +1,291 @@
+"""A trace of either kind, in the one form that every view draws from.
+
+A place is `(x, y)` in the map's cells, with y down and each cell's centre on whole numbers. Lengths are in cells too.
+"""
+
+import cmath
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, ImageDraw
+
+from skittish.driving.records import Command
+from skittish.navigators.decision import Decision
+from skittish.simulation.metric.sensors import beam_angles
+from skittish.simulation.metric.trace import DriveTrace
+from skittish.simulation.trace import GONE, Trace
+from skittish.world.grid import Grid
+from skittish.world.occupancy import OCCUPIED
+from skittish.world.sight import visible_cells
+
+Places = NDArray[np.float64]  # [..., 2]; NaN for a thing that is not there
+Numbers = NDArray[np.float64]
+Outlook = tuple[Grid, NDArray[np.integer[Any]]]  # the true map at a tick, and the flat indices of cells seen then
+T = TypeVar("T", Trace, DriveTrace)
+
+NONE = np.empty(0)
+CLOSE_CELLS = 2  # a gap of no more than this is a close call, for things without bodies
+CLOSE_METRES = 0.3  # and for things with them
+PLAN_METRES = 0.25  # between the points of a plan in metres
+FORECAST_LEGS = 3  # the straight lines that a forecast is drawn as
+
+
+class Goal(NamedTuple):
+    at: Places
+    radius: float  # 0 for a cell
+    reached: int | None  # the tick, if the game went on from there
+
+
+class Rubble(NamedTuple):
+    """A piece of wall that is not on the robot's map."""
+
+    tick: int  # from which it stands
+    corners: Places
+
+
+class Beliefs(NamedTuple):
+    """What a robot makes of the things around it, a row for each. Those of several decisions stand end to end."""
+
+    at: Places
+    speed: Numbers  # moves a tick, or m/s
+    unseen: Numbers  # ticks
+    behaviour: Sequence[str] = ()  # only in cells, as is `trust`
+    trust: Numbers = NONE
+    radius: Numbers = NONE  # only in metres, as are the rest
+    hostility: Numbers = NONE
+    forecast: Places = NONE  # [n, FORECAST_LEGS, 2]
+    spread: Numbers = NONE  # at the end of the forecast
+
+
+class Sweep(NamedTuple):
+    """One scan of a lidar."""
+
+    origin: Places
+    heading: float  # rad, from x toward y
+    angles: Numbers  # [beams] rad, from the heading
+    ranges: Numbers  # [beams]; inf where a beam met nothing
+    reach: float
+
+    def outline(self, beyond: float = 0.0) -> Places:
+        """The origin and then the end of each beam, carried on by `beyond`."""
+        ends = (np.fmin(self.ranges, self.reach) + beyond) * np.exp(1j * (self.heading + self.angles))
+        return self.origin + _pairs(np.append(0, ends))
+
+
+class Footage(ABC, Generic[T]):
+    trace: T
+    in_metres: bool
+    period: float  # what a tick adds to the clock: its seconds, or 1
+    robots: Places  # [ticks + 1, robots, 2]
+    headings: Numbers | None = None  # [ticks + 1, robots] rad, from x toward y
+    radius: float  # of a robot; 0 if nothing has a body
+    hazards: Places  # [ticks + 1, hazards, 2]
+    radii: Numbers  # [hazards]
+    hunters: NDArray[np.bool_]  # [hazards]; the rest are only in the way
+    goals: list[Goal]
+    rubble: list[Rubble]
+    fogged: bool  # whether there is floor that the robots have yet to see
+    senses: list[str]  # in words
+    rules: tuple[Any, ...]  # all that sets the game apart, besides its map and who is on it
+    plan_step: float  # between the points of a plan
+
+    @abstractmethod
+    def plan(self, decision: Any) -> Places:
+        """Where a robot meant to go."""
+
+    @abstractmethod
+    def beliefs(self, decisions: Sequence[Any]) -> tuple[list[int], Beliefs]:
+        """How many beliefs each of the decisions holds, and all of them."""
+
+    @abstractmethod
+    def gauges(self, decision: Any) -> tuple[float, float | None, float | None]:
+        """Danger, boredom and the chance of arriving."""
+
+    @abstractmethod
+    def outlooks(self) -> Iterator[Outlook]:
+        """One for each tick from 0. Nothing counts as seen unless the game is `fogged`."""
+
+    def sweep(self, tick: int, robot: int) -> Sweep | None:
+        """The scan that a robot was given, if any."""
+        return None
+
+    @functools.cached_property
+    def gaps(self) -> Numbers:
+        """[ticks + 1, robots] from each robot to the nearest hazard."""
+        return np.stack(
+            [self._gaps(path, self.hazards).min(axis=1, initial=np.inf) for path in self.robots.swapaxes(0, 1)], 1
+        )
+
+    def nearest(self, tick: int) -> tuple[int, int]:
+        """The robot and the hazard that were nearest to each other at a tick."""
+        robot = int(self.gaps[tick].argmin())
+        return robot, int(self._gaps(self.robots[tick, robot], self.hazards[tick]).argmin())
+
+    def close_calls(self) -> list[int]:
+        """The closest tick of each spell near a hazard, but for a touch."""
+        gaps = self.gaps.min(axis=1)
+        close = gaps <= (CLOSE_METRES / self.trace.grid.resolution if self.radius else CLOSE_CELLS)
+        spells = np.flatnonzero(np.diff(close, prepend=False, append=False)).reshape(-1, 2).tolist()
+        return [first + int(gaps[first:end].argmin()) for first, end in spells if gaps[first:end].min() > 0]
+
+    def _gaps(self, robot: Places, hazards: Places) -> Numbers:
+        """Between bodies or, with none, in moves."""
+        apart = np.abs(hazards - robot[..., None, :])
+        gaps = np.linalg.norm(apart, axis=-1) - self.radii - self.radius if self.radius else apart.max(axis=-1)
+        return np.where(np.isnan(gaps), np.inf, gaps)
+
+
+class CellFootage(Footage[Trace]):
+    in_metres, period, plan_step = False, 1, 1
+
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.robots = trace.robots.astype(np.float64)
+        self.radius = 0.0
+        self.hazards = np.where(trace.hazards == GONE, np.nan, trace.hazards)
+        self.radii = np.zeros(len(trace.kinds))
+        self.hunters = np.array([kind != "obstacle" for kind in trace.kinds], np.bool_)
+        self.goals = [] if trace.goal is None else [Goal(np.array(trace.goal, np.float64), 0, None)]
+        square = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
+        self.rubble = [Rubble(collapse.tick, square + cell) for collapse in trace.collapses for cell in collapse.cells]
+        self.fogged = trace.sight is not None
+        self.senses = [f"sight {trace.sight}"] * self.fogged
+        self.rules = trace.goal, trace.sight, trace.mapped, trace.collapses, trace.grid.neighbours
+
+    def plan(self, decision: Decision) -> Places:
+        return _rows(decision.route)
+
+    def beliefs(self, decisions: Sequence[Decision]) -> tuple[list[int], Beliefs]:
+        held = [belief for decision in decisions for belief in decision.beliefs]
+        return [len(decision.beliefs) for decision in decisions], Beliefs(
+            at=_rows([belief.cell for belief in held]),
+            speed=_column(held, "speed"),
+            unseen=_column(held, "unseen"),
+            behaviour=[str(belief.behaviour) for belief in held],
+            trust=_column(held, "trust"),
+        )
+
+    def gauges(self, decision: Decision) -> tuple[float, float | None, float | None]:
+        return decision.danger, decision.boredom, decision.arrival
+
+    def outlooks(self) -> Iterator[Outlook]:
+        """At each tick the robots see all that is within their sight."""
+        trace = self.trace
+        grid, in_sight = trace.grid, np.empty(0, np.int32)
+        for tick, robots in enumerate(trace.robots.tolist()):
+            if fallen := [cell for collapse in trace.collapses if collapse.tick == tick for cell in collapse.cells]:
+                occupancy = grid.occupancy.copy()
+                occupancy.ravel()[grid.check_cells(fallen)] = OCCUPIED
+                grid = grid.replace(occupancy)
+            if trace.sight is not None:
+                in_sight = np.concatenate([visible_cells(grid.occupancy, robot, trace.sight) for robot in robots])
+            yield grid, in_sight
+
+
+class DriveFootage(Footage[DriveTrace]):
+    in_metres = True
+
+    def __init__(self, trace: DriveTrace) -> None:
+        self.trace, self.period = trace, trace.period
+        self._cell = trace.grid.resolution
+        self.robots = self._places(trace.robots[..., :2])
+        self.headings = np.unwrap(trace.grid.origin[2] - trace.robots[..., 2], axis=0)
+        self.radius = trace.chassis.radius / self._cell
+        self.hazards = self._places(trace.hazards)
+        self.radii = np.array(trace.radii, np.float64) / self._cell
+        self.hunters = np.array(trace.hunters, np.bool_)
+        self.gaps = trace.gaps / self._cell
+        self.goals = (
+            [] if trace.goal is None else [Goal(self._places(trace.goal[:2]), trace.tolerance / self._cell, None)]
+        )
+        self.rubble = [
+            Rubble(0, self._places([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])) for (x0, y0), (x1, y1) in trace.clutter
+        ]
+        self.fogged = not trace.mapped and trace.lidar is not None
+        self.senses = [] if trace.lidar is None else [f"lidar to {trace.lidar.range:g} m"]
+        self.rules = trace.goal, trace.mapped, trace.clutter, trace.chassis, trace.lidar, trace.period, trace.radii
+        self.plan_step = PLAN_METRES / self._cell
+
+    def plan(self, decision: Command) -> Places:
+        """Evenly spaced from its far end, so that plans which end alike share their points."""
+        backwards = self._places(_rows(decision.path))[::-1]
+        if not len(backwards) or not np.isfinite(backwards).all():
+            return _rows(())
+        along = np.linalg.norm(np.diff(backwards, axis=0, prepend=backwards[:1]), axis=1).cumsum()
+        stops = np.append(np.arange(0, along[-1], self.plan_step), along[-1])[::-1]
+        return np.column_stack([np.interp(stops, along, axis) for axis in backwards.T])
+
+    def beliefs(self, decisions: Sequence[Command]) -> tuple[list[int], Beliefs]:
+        held = [mover for decision in decisions for mover in decision.movers]
+        forecasts = [mover.forecast if len(mover.forecast) else [mover.at] for mover in held]
+        legs = range(1, FORECAST_LEGS + 1)
+        ends = [each[(len(each) * leg - 1) // FORECAST_LEGS] for each in forecasts for leg in legs]
+        return [len(decision.movers) for decision in decisions], Beliefs(
+            at=self._places(_rows([mover.at for mover in held])),
+            speed=np.linalg.norm(_rows([mover.velocity for mover in held]), axis=1),
+            unseen=np.round(_column(held, "unseen") / self.period),
+            radius=_column(held, "radius") / self._cell,
+            hostility=_column(held, "hostility"),
+            forecast=self._places(_rows(ends)).reshape(-1, FORECAST_LEGS, 2),
+            spread=np.array([mover.spread[-1] if len(mover.spread) else 0 for mover in held]) / self._cell,
+        )
+
+    def gauges(self, decision: Command) -> tuple[float, float | None, float | None]:
+        return decision.danger, None, None
+
+    def sweep(self, tick: int, robot: int) -> Sweep | None:
+        lidar = self.trace.lidar
+        if lidar is None or self.headings is None or tick >= self.trace.ticks:
+            return None
+        ranges = self.trace.scans[tick, robot].astype(np.float64) / self._cell
+        first, between = beam_angles(lidar)
+        angles = -first - between * np.arange(lidar.beams)
+        return Sweep(self.robots[tick, robot], self.headings[tick, robot], angles, ranges, lidar.range / self._cell)
+
+    def outlooks(self) -> Iterator[Outlook]:
+        """A cell counts as seen only at the tick when a scan first sweeps it: the scan shows what is in sight."""
+        grid, never = self.trace.grid, self.trace.ticks + 1
+        if not self.fogged:
+            yield from [(grid, np.empty(0, np.int32))] * never
+            return
+        sheet = Image.new("I", (grid.width, grid.height), never)
+        pen = ImageDraw.Draw(sheet)
+        for tick in reversed(range(self.trace.ticks)):
+            for sweep in filter(None, (self.sweep(tick, robot) for robot in range(self.robots.shape[1]))):
+                pen.polygon((sweep.outline(beyond=1) + 0.5).ravel().tolist(), tick)  # a cell on, to take in the wall
+        first_seen = np.asarray(sheet).ravel()
+        cells = np.flatnonzero(first_seen < never)
+        cells = cells[first_seen[cells].argsort(kind="stable")]
+        for seen in np.split(cells, first_seen[cells].searchsorted(np.arange(1, never))):
+            yield grid, seen
+
+    def _places(self, points: ArrayLike) -> Places:
+        """Of points in metres, in the map's frame."""
+        grid = self.trace.grid
+        left, bottom, yaw = grid.origin
+        local = (np.asarray(points, np.float64) @ (1, 1j) - complex(left, bottom)) * cmath.rect(1 / self._cell, -yaw)
+        return _pairs(local.conjugate() + complex(-0.5, grid.height - 0.5))
+
+
+AnyTrace = Trace | DriveTrace
+AnyFootage = Footage[Trace] | Footage[DriveTrace]
+
+
+def footage_of(trace: AnyTrace) -> AnyFootage:
+    return CellFootage(trace) if isinstance(trace, Trace) else DriveFootage(trace)
+
+
+def _pairs(points: Any) -> Places:
+    return np.stack((points.real, points.imag), axis=-1)
+
+
+def _rows(points: ArrayLike) -> Places:
+    return np.asarray(points, np.float64).reshape(-1, 2)
+
+
+def _column(records: Sequence[Any], name: str) -> Numbers:
+    return np.array([getattr(record, name) for record in records], np.float64)
