@@ -1,5 +1,6 @@
-"""matplotlib figures of maps, and of what has been learned on them. Axes count cells, with y running down."""
+"""matplotlib figures of maps, of games and of what has been learned. Axes count cells, with y running down."""
 
+import itertools
 import math
 from typing import TYPE_CHECKING, Any
 
@@ -8,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from skittish.errors import SkittishError, unknown_name
 from skittish.learning.result import UNDECIDED, Learned
-from skittish.views import style
+from skittish.views import story, style
+from skittish.views.footage import AnyFootage, AnyTrace, footage_of
 from skittish.views.raster import pool, terrain
 from skittish.views.scene import known_box
 from skittish.world.grid import Grid
@@ -53,6 +55,65 @@ def draw_route(axes: "Axes", cells: ArrayLike, goal: ArrayLike | None = None, co
     axes.plot(x[:1], y[:1], "o", color=style.ROBOT, markersize=9, label="start", **marking)
     if goal is not None:
         axes.plot(*np.asarray(goal), "*", color=style.GOAL, markersize=16, label="goal", **marking)
+
+
+def plot_trace(trace: AnyTrace) -> "Figure":
+    """A figure of a game: every path, with each body where it stood at the closest moment; the gap; and the danger.
+
+    For a game in metres, the axes are in the map's frame and in seconds.
+    """
+    if not isinstance(trace, AnyTrace):
+        raise SkittishError(f"plot_trace takes one result of run, not a {type(trace).__name__}")
+    game, (figure, axes) = (
+        footage_of(trace),
+        style.new_figure(2, 2, panel=(5.6, 2.4), width_ratios=(3, 2), sharex="col"),
+    )
+    gaps, dangers = axes[:, 1]
+    for each in axes[:, 0]:
+        each.remove()
+    _paths(figure.add_subplot(gaps.get_gridspec()[:, 0]), game)
+    times, cell = game.period * np.arange(trace.ticks + 1), trace.grid.resolution if game.radius else 1
+    for robot, gap in enumerate(game.gaps.T):
+        gaps.plot(times, gap * cell, color=style.team_colour(robot))
+        dangers.plot(times[:-1], [turn[robot].danger for turn in trace.decisions], color=style.team_colour(robot))
+    gaps.set(ylabel=f"nearest mover ({'m' if game.radius else 'cells'})", ylim=(0, None))
+    dangers.set(xlabel="time (s)" if game.in_metres else "tick", ylabel="danger", ylim=(0, 1.02))
+    figure.suptitle(f"{trace.navigator} on {trace.name}: {story.headline(game)}", parse_math=False)
+    return figure
+
+
+def _paths(axes: "Axes", game: AnyFootage) -> None:
+    from matplotlib.patches import Circle, Polygon
+
+    draw_map(axes, game.trace.grid)
+    for heap in game.rubble:
+        axes.add_patch(Polygon(heap.corners, facecolor=style.WALL, edgecolor=style.OBSTACLE))
+    moment = int(game.gaps.min(axis=1).argmin()) if np.isfinite(game.gaps).any() else -1
+    for path, radius, hunts in zip(game.hazards.swapaxes(0, 1), game.radii, game.hunters, strict=True):
+        colour = style.OPPONENT if hunts else style.OBSTACLE
+        axes.plot(*path.T, color=colour, linewidth=1.2, alpha=0.6, linestyle="-" if hunts else ":")
+        axes.add_patch(Circle(path[moment], radius or 0.45, color=colour, linewidth=0, zorder=3))
+    for robot, path in enumerate(game.robots.swapaxes(0, 1)):
+        axes.plot(*path.T, color=style.team_colour(robot), linewidth=2)
+        axes.add_patch(Circle(path[moment], game.radius or 0.45, color=style.team_colour(robot), linewidth=0, zorder=4))
+    for goal in game.goals:
+        axes.plot(*goal.at, "*", color=style.GOAL, markeredgecolor="white", markersize=16)
+    if game.in_metres:
+        _to_metres(axes, game.trace.grid)
+
+
+def _to_metres(axes: "Axes", grid: Grid) -> None:
+    """Move all that has been drawn in cells into the map's frame."""
+    from matplotlib.transforms import Affine2D
+
+    x, y, yaw = grid.origin
+    frame = Affine2D().translate(0.5, 0.5 - grid.height).scale(grid.resolution, -grid.resolution)
+    frame = frame.rotate(yaw).translate(x, y)
+    corners = frame.transform(list(itertools.product(axes.get_xlim(), axes.get_ylim())))
+    for artist in (*axes.images, *axes.lines, *axes.patches):
+        artist.set_transform(frame + axes.transData)
+    xlim, ylim = zip(corners.min(axis=0), corners.max(axis=0), strict=True)
+    axes.set(xlabel="x (m)", ylabel="y (m)", xlim=xlim, ylim=ylim)
 
 
 def plot_learning(result: Learned, *panels: str) -> "Figure":

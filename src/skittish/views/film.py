@@ -11,6 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 from PIL.PngImagePlugin import PngInfo
 
 from skittish.views import story, style
+from skittish.views.canvas import Canvas, blend
 from skittish.views.footage import AnyFootage
 from skittish.views.raster import Picture
 from skittish.views.scene import Scene, known_box, scenes
@@ -18,7 +19,7 @@ from skittish.views.scene import Scene, known_box, scenes
 MOST_FRAMES = 300  # a longer game skips ticks
 FRAME_MS, PAUSE_MS = 100, 2000
 COLOURS = 64
-MARGIN, CAPTION = 10, 30  # pixels
+MARGIN, CAPTION, KEY = 10, 30, 20  # pixels
 NARROWEST = 300  # pixels that a caption needs
 
 _font = functools.cache(ImageFont.load_default)
@@ -48,7 +49,8 @@ def _frame_times(games: Sequence[AnyFootage]) -> list[float]:
 
 
 def _pictures(games: Sequence[AnyFootage], times: Sequence[float], size: int) -> Iterator[Image.Image]:
-    return map(_in_a_row, zip(*(_panels(game, times, size) for game in games), strict=True))
+    rows = map(_in_a_row, zip(*(_panels(game, times, size) for game in games), strict=True))
+    return map(_with_key, rows) if games[0].in_metres else rows
 
 
 def _panels(game: AnyFootage, times: Sequence[float], size: int) -> Iterator[Image.Image]:
@@ -94,6 +96,35 @@ def _captioned(board: Image.Image, game: AnyFootage, tick: int) -> Image.Image:
     pen.text((MARGIN, CAPTION - 9), " ".join(trace.navigator.split()), style.WALL, font, anchor="ls")
     pen.text((panel.width - MARGIN, CAPTION - 9), " ".join(status.split()), colour, font, anchor="rs")
     return panel
+
+
+def _with_key(row: Image.Image) -> Image.Image:
+    picture = Image.new("RGB", (row.width, row.height + KEY), "white")
+    picture.paste(row)
+    picture.paste(_key(row.width), (0, row.height))
+    return picture
+
+
+@functools.lru_cache(maxsize=4)
+def _key(width: int) -> Image.Image:
+    words, font = story.KEYS[True], _font(13)
+    colours = {
+        "robot": style.ROBOT,
+        words["obstacle"]: style.OBSTACLE,
+        words["opponent"]: style.OPPONENT,
+        "goal": style.GOAL,
+        "plan": style.PLAN,
+        "scan": blend(style.FLOOR, style.PLAN, 0.3),
+        words["belief"]: blend(style.FLOOR, style.MUTED, 0.4),
+    }
+    canvas = Canvas(np.full((KEY, width, 3), 255, np.uint8))
+    lefts = np.cumsum([MARGIN] + [font.getlength(word) + 30 for word in colours])
+    for left, colour in zip(lefts, colours.values(), strict=False):
+        canvas.marks((left + 5, 7), 5, colour)
+    strip = Image.fromarray(canvas.pixels)
+    for left, word in zip(lefts, colours, strict=False):
+        ImageDraw.Draw(strip).text((left + 14, 11), word, style.MUTED, font, anchor="ls")
+    return strip
 
 
 def _in_a_row(panels: Sequence[Image.Image]) -> Image.Image:

@@ -5,6 +5,7 @@ A place is `(x, y)` in the map's cells, with y down and each cell's centre on wh
 
 import cmath
 import functools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -17,6 +18,7 @@ from skittish.driving.records import Command
 from skittish.navigators.decision import Decision
 from skittish.simulation.metric.sensors import beam_angles
 from skittish.simulation.metric.trace import DriveTrace
+from skittish.simulation.metric.walls import Box
 from skittish.simulation.trace import GONE, Trace
 from skittish.world.grid import Grid
 from skittish.world.occupancy import OCCUPIED
@@ -69,11 +71,12 @@ class Sweep(NamedTuple):
     angles: Numbers  # [beams] rad, from the heading
     ranges: Numbers  # [beams]; inf where a beam met nothing
     reach: float
+    all_round: bool
 
     def outline(self, beyond: float = 0.0) -> Places:
-        """The origin and then the end of each beam, carried on by `beyond`."""
+        """The end of each beam, carried on by `beyond`; and then the origin, unless they go all round it."""
         ends = (np.fmin(self.ranges, self.reach) + beyond) * np.exp(1j * (self.heading + self.angles))
-        return self.origin + _pairs(np.append(0, ends))
+        return self.origin + _pairs(ends if self.all_round else np.append(ends, 0))
 
 
 class Footage(ABC, Generic[T]):
@@ -191,7 +194,7 @@ class DriveFootage(Footage[DriveTrace]):
 
     def __init__(self, trace: DriveTrace) -> None:
         self.trace, self.period = trace, trace.period
-        self._cell = trace.grid.resolution
+        self._cell, self._places = trace.grid.resolution, functools.partial(to_places, trace.grid)
         self.robots = self._places(trace.robots[..., :2])
         self.headings = np.unwrap(trace.grid.origin[2] - trace.robots[..., 2], axis=0)
         self.radius = trace.chassis.radius / self._cell
@@ -202,9 +205,7 @@ class DriveFootage(Footage[DriveTrace]):
         self.goals = (
             [] if trace.goal is None else [Goal(self._places(trace.goal[:2]), trace.tolerance / self._cell, None)]
         )
-        self.rubble = [
-            Rubble(0, self._places([(x0, y0), (x1, y0), (x1, y1), (x0, y1)])) for (x0, y0), (x1, y1) in trace.clutter
-        ]
+        self.rubble = [Rubble(0, box_corners(trace.grid, box)) for box in trace.clutter]
         self.fogged = not trace.mapped and trace.lidar is not None
         self.senses = [] if trace.lidar is None else [f"lidar to {trace.lidar.range:g} m"]
         self.rules = trace.goal, trace.mapped, trace.clutter, trace.chassis, trace.lidar, trace.period, trace.radii
@@ -239,12 +240,17 @@ class DriveFootage(Footage[DriveTrace]):
 
     def sweep(self, tick: int, robot: int) -> Sweep | None:
         lidar = self.trace.lidar
-        if lidar is None or self.headings is None or tick >= self.trace.ticks:
+        if lidar is None or self.headings is None or not 0 <= tick < self.trace.ticks:
             return None
-        ranges = self.trace.scans[tick, robot].astype(np.float64) / self._cell
         first, between = beam_angles(lidar)
-        angles = -first - between * np.arange(lidar.beams)
-        return Sweep(self.robots[tick, robot], self.headings[tick, robot], angles, ranges, lidar.range / self._cell)
+        return Sweep(
+            self.robots[tick, robot],
+            self.headings[tick, robot],
+            angles=-first - between * np.arange(lidar.beams),
+            ranges=self.trace.scans[tick, robot].astype(np.float64) / self._cell,
+            reach=lidar.range / self._cell,
+            all_round=lidar.field_of_view > math.tau - between and lidar.beams > 2,
+        )
 
     def outlooks(self) -> Iterator[Outlook]:
         """A cell counts as seen only at the tick when a scan first sweeps it: the scan shows what is in sight."""
@@ -263,13 +269,6 @@ class DriveFootage(Footage[DriveTrace]):
         for seen in np.split(cells, first_seen[cells].searchsorted(np.arange(1, never))):
             yield grid, seen
 
-    def _places(self, points: ArrayLike) -> Places:
-        """Of points in metres, in the map's frame."""
-        grid = self.trace.grid
-        left, bottom, yaw = grid.origin
-        local = (np.asarray(points, np.float64) @ (1, 1j) - complex(left, bottom)) * cmath.rect(1 / self._cell, -yaw)
-        return _pairs(local.conjugate() + complex(-0.5, grid.height - 0.5))
-
 
 AnyTrace = Trace | DriveTrace
 AnyFootage = Footage[Trace] | Footage[DriveTrace]
@@ -277,6 +276,18 @@ AnyFootage = Footage[Trace] | Footage[DriveTrace]
 
 def footage_of(trace: AnyTrace) -> AnyFootage:
     return CellFootage(trace) if isinstance(trace, Trace) else DriveFootage(trace)
+
+
+def to_places(grid: Grid, points: ArrayLike) -> Places:
+    """Of points in metres, in the map's frame."""
+    left, bottom, yaw = grid.origin
+    local = (np.asarray(points, np.float64) @ (1, 1j) - complex(left, bottom)) * cmath.rect(1 / grid.resolution, -yaw)
+    return _pairs(local.conjugate() + complex(-0.5, grid.height - 0.5))
+
+
+def box_corners(grid: Grid, box: Box) -> Places:
+    (left, bottom), (right, top) = box
+    return to_places(grid, [(left, bottom), (right, bottom), (right, top), (left, top)])
 
 
 def _pairs(points: Any) -> Places:

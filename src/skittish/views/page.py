@@ -162,6 +162,7 @@ def _scans(game: AnyFootage, robot: int, first: Sweep, fine: float) -> dict[str,
     return {
         "stride": stride,
         "reach": first.reach,
+        "allRound": first.all_round,
         "angles": first.angles[kept].round(4).tolist(),
         "origins": _points([sweep.origin for sweep in sweeps], _fine(game, BODY_METRES)),
         "headings": _steps([sweep.heading for sweep in sweeps], HEADINGS),

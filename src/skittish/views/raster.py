@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from skittish.views import style
 from skittish.views.canvas import Canvas, Pixels, Shape, blend, rgb
-from skittish.views.footage import Beliefs, Places
+from skittish.views.footage import Beliefs, Places, Sweep
 from skittish.views.scene import Bodies, Box, Scene
 from skittish.world.grid import Grid
 
@@ -35,17 +35,15 @@ class Picture(Canvas):
         self.scale = _scale(size, box)  # pixels to a cell
         self.unit = max(self.scale, SMALLEST_MARK)
         self._corner = np.array(box[:2]) - 0.5
+        if scene.seen is not None:
+            fog = _backdrop(scene.grid, size, box, ruled, fogged=True)
+            np.copyto(self.pixels, fog, where=~_resample(scene.seen, size, box)[..., None])
         if len(scene.rubble):
             corners = self.points(scene.rubble)
             self.polygons(corners.reshape(-1, 4, 2), style.WALL)
             self.strokes(corners, self.points(np.roll(scene.rubble, 1, axis=1)), 0.75, style.OBSTACLE)
-        if scene.seen is not None:
-            fog = _backdrop(scene.grid, size, box, ruled, fogged=True)
-            np.copyto(self.pixels, fog, where=~_resample(scene.seen, size, box)[..., None])
-        for sweep in scene.sweeps:
-            outline = self.points(sweep.outline())
-            self.polygons([outline], style.PLAN, 0.13)
-            self.marks(outline[1:][np.isfinite(sweep.ranges)], 1.2, style.PLAN)
+        if scene.sweep is not None:
+            self._draw_sweep(scene.sweep, _walls(scene.grid, size, box))
         for wake in scene.wakes:
             self.line(self.points(wake), 0.14 * self.unit, style.OPPONENT, 0.45)
         for i, trail in enumerate(scene.trails):
@@ -67,6 +65,12 @@ class Picture(Canvas):
     def size_of(self, radii: Any) -> Any:
         """The radii of bodies, in pixels."""
         return np.maximum(radii * self.scale, SMALLEST_BODY)
+
+    def _draw_sweep(self, sweep: Sweep, walls: NDArray[np.bool_]) -> None:
+        """Walls are left as they are: noise flickering along them would be most of an animation's size."""
+        before = self.pixels.copy()
+        self.polygons([self.points(sweep.outline())], style.PLAN, 0.16)
+        np.copyto(self.pixels, before, where=walls)
 
     def _draw_forecasts(self, beliefs: Beliefs) -> None:
         """A ring round each track, and a fan that widens as its forecast grows unsure."""
@@ -137,3 +141,8 @@ def _backdrop(grid: Grid, size: int, box: Box, ruled: bool, fogged: bool) -> Pix
         for lines in (image[scale::scale], image[:, scale::scale]):
             lines -= lines // 28
     return np.ascontiguousarray(image)
+
+
+@functools.lru_cache(maxsize=8)
+def _walls(grid: Grid, size: int, box: Box) -> NDArray[np.bool_]:
+    return _resample(grid.occupancy > 0, size, box)[..., None]

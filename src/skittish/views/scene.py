@@ -6,7 +6,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skittish.views.footage import AnyFootage, AnyTrace, Beliefs, Numbers, Places, Sweep, footage_of
+from skittish.dynamics.metric.bodies import Actors, Aim, Behaviour, Robots
+from skittish.simulation.metric.scenario import DriveScenario
+from skittish.views.footage import (
+    AnyFootage,
+    AnyTrace,
+    Beliefs,
+    Numbers,
+    Places,
+    Sweep,
+    box_corners,
+    footage_of,
+    to_places,
+)
 from skittish.world.grid import Grid
 
 Box = tuple[int, int, int, int]  # left, top, right and bottom; the last two are just outside it
@@ -40,7 +52,7 @@ class Scene(NamedTuple):
     seen: NDArray[np.bool_] | None = None  # [y, x]; None if everything has been
     bodies: Bodies | None = None  # None if each thing fills one cell
     rubble: Sequence[Places] = ()  # the four corners of each piece of wall that is not on the robots' map
-    sweeps: Sequence[Sweep] = ()
+    sweep: Sweep | None = None  # the first robot's, as are the beliefs
     beliefs: Beliefs | None = None
     in_metres: bool = False  # whether it is to be spoken of so
 
@@ -77,14 +89,31 @@ def scenes(footage: AnyFootage, ticks: Sequence[int]) -> Iterator[Scene]:
                 seen=None if seen is None else seen.copy(),
                 bodies=bodies if footage.radius else None,
                 rubble=[heap.corners for heap in footage.rubble if heap.tick <= tick],
-                sweeps=list(filter(None, (footage.sweep(latest, robot) for robot in range(len(turn))))),
-                beliefs=footage.beliefs(turn)[1],
+                sweep=footage.sweep(latest, 0),
+                beliefs=footage.beliefs(turn[:1])[1],
                 in_metres=footage.in_metres,
             )
 
 
 def last_scene(trace: AnyTrace) -> Scene:
     return next(scenes(footage_of(trace), [trace.ticks]))
+
+
+def drive_scene(scenario: DriveScenario, robots: Robots, actors: Actors) -> Scene:
+    """A game in metres as it stands, from the `robots` and `actors` of its simulator."""
+    grid, hunters = scenario.grid, np.array([Behaviour(Aim(aim)).hunts for aim in actors["aim"]], np.bool_)
+    ours, theirs = (to_places(grid, np.column_stack((each["at"].real, each["at"].imag))) for each in (robots, actors))
+    radius, radii = scenario.chassis.radius / grid.resolution, actors["radius"] / grid.resolution
+    return Scene(
+        grid,
+        ours,
+        None if scenario.goal is None else to_places(grid, scenario.goal[:2]),
+        theirs[hunters],
+        theirs[~hunters],
+        bodies=Bodies(radius, radii[hunters], radii[~hunters], grid.origin[2] - robots["heading"]),
+        rubble=[box_corners(grid, box) for box in scenario.clutter],
+        in_metres=True,
+    )
 
 
 def known_box(grid: Grid) -> Box:

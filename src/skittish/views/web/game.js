@@ -114,7 +114,7 @@ class Scans {
     const origin = this.origins.at(scan);
     const range = (beam) => this.ranges[scan * this.angles.length + beam];
     const ends = this.angles.map((angle, beam) => towards(origin, this.headings[scan] + angle, range(beam) || this.reach));
-    return { outline: [origin, ...ends], echoes: ends.filter((_, beam) => range(beam)) };
+    return { outline: this.allRound ? ends : [...ends, origin], echoes: ends.filter((_, beam) => range(beam)) };
   }
 }
 
