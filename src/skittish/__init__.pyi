@@ -49,6 +49,7 @@ from .simulation.scenario import Scenario as Scenario
 from .simulation.simulator import Simulator as Simulator
 from .simulation.trace import Trace as Trace
 from .views.figures import plot_learning as plot_learning
+from .views.figures import plot_trace as plot_trace
 from .views.replay import save_replay as save_replay
 from .world.fields import distance_field as distance_field
 from .world.generators import generate_map as generate_map
