@@ -23,6 +23,7 @@ from .formats.routes import save_route as save_route
 from .formats.scenarios import load_scenario as load_scenario
 from .formats.traces import load_trace as load_trace
 from .formats.traces import save_trace as save_trace
+from .formats.tracks import load_tracks as load_tracks
 from .learning.result import Learned as Learned
 from .learning.training import learn as learn
 from .learning.training import learn_each as learn_each

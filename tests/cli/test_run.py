@@ -153,7 +153,7 @@ def test_an_example_can_be_copied_and_a_file_of_its_name_comes_first():
         ("run room.txt --limit 0", "limit must be"),
         ("run --navigator costmp", "did you mean 'costmap'"),
         ("run --navigator mine.py:Misnamed", "mine.py:Misnamed needs a method step(position, opponents)"),
-        ("run collapse --navigator mine.py:Sitter", "needs a method step(position, opponents, obstacles)"),
+        ("run collapse --navigator mine.py:Sitter", "needs a method observe(free, blocked)"),
         ("run --set colour=red", "colour"),
         ("run --set seed=1", "expected KEY=VALUE"),
         ("run game.yaml --radius 1", "a scenario sets its own"),

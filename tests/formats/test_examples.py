@@ -4,7 +4,7 @@ import skittish as sk
 from skittish.formats.examples import EXAMPLES
 
 
-@pytest.mark.parametrize("name", EXAMPLES)
+@pytest.mark.parametrize("name", sorted(EXAMPLES.keys() - {"lobby"}))
 def test_each_example_is_won(name):
     assert [sk.run(sk.example(name), seed=seed).outcome for seed in range(3)] == ["won"] * 3
 

@@ -46,8 +46,8 @@ def assert_same(loaded, trace):
 
 
 def test_every_field_of_a_decision_is_stored():
-    assert {*traces._DECISION.names, "route"} == set(sk.Decision._fields)
-    assert traces._BELIEF.names == sk.Belief._fields
+    assert {*traces.cells._DECISION.names, "route"} == set(sk.Decision._fields)
+    assert traces.cells._BELIEF.names == sk.Belief._fields
 
 
 def test_version_1_still_loads():
@@ -82,7 +82,7 @@ def test_the_wrong_map_is_refused_by_name():
 
 @pytest.mark.parametrize(
     ("kind", "version", "message"),
-    [("trace", traces.VERSION + 1, "version 2.*upgrade"), ("policy", 1, "a skittish policy, not a trace")],
+    [("trace", traces.VERSION + 1, "version 3.*upgrade"), ("policy", 1, "a skittish policy, not a trace")],
 )
 def test_other_kinds_and_newer_versions_are_refused(tmp_path, kind, version, message):
     archive.save_archive(tmp_path / "a.npz", kind, version, {}, {})

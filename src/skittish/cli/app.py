@@ -11,7 +11,7 @@ import click
 
 from skittish.errors import SkittishError
 
-COMMANDS = ("run", "info", "route", "learn", "solve", "reproduce", "sweep", "replay")
+COMMANDS = ("run", "drive", "info", "route", "learn", "solve", "reproduce", "sweep", "replay")
 
 
 class BadInput(click.ClickException):

@@ -1,5 +1,6 @@
-"""How `run` and `replay` report games."""
+"""How `run`, `drive` and `replay` report games."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,10 +10,11 @@ import click
 from skittish.cli.common import print_json
 
 if TYPE_CHECKING:
+    from skittish.simulation.metric.trace import DriveTrace
     from skittish.simulation.trace import Trace
 
 
-def report(traces: Sequence["Trace"], written: Sequence[Path], as_json: bool) -> None:
+def report(traces: Sequence["Trace | DriveTrace"], written: Sequence[Path], as_json: bool) -> None:
     """In JSON, the first game's keys stand at the top, and any others' under `others`."""
     if as_json:
         first, *others = map(_result, traces)
@@ -33,14 +35,17 @@ def report(traces: Sequence["Trace"], written: Sequence[Path], as_json: bool) ->
         terminal.say(f"Wrote {as_path(path).absolute()}", wrap=False)
 
 
-def _result(trace: "Trace") -> dict[str, Any]:
-    return {
-        "name": trace.name,
-        "navigator": trace.navigator,
-        "seed": trace.seed,
-        "outcome": trace.outcome,
-        "ticks": trace.ticks,
-        "path": trace.path,
-        "points": [trace.grid.to_world(cell) for cell in trace.path],
-        "teammates": trace.robots[:, 1:].swapaxes(0, 1).tolist(),
+def _result(trace: "Trace | DriveTrace") -> dict[str, Any]:
+    from skittish.simulation.trace import Trace
+
+    result = {key: getattr(trace, key) for key in ("name", "navigator", "seed", "outcome", "ticks")}
+    result["teammates"] = trace.robots[:, 1:].swapaxes(0, 1).tolist()
+    if isinstance(trace, Trace):
+        return result | {"path": trace.path, "points": [trace.grid.to_world(cell) for cell in trace.path]}
+    return result | {
+        "seconds": trace.duration,
+        "distance": trace.distance,
+        "closest": trace.closest if math.isfinite(trace.closest) else None,
+        "poses": trace.robots[:, 0].tolist(),
+        "step_seconds": trace.seconds.tolist(),
     }

@@ -49,15 +49,22 @@ class MapOptions(NamedTuple):
 
     def open(self, path: str | Path) -> "Layout":
         """The map, with `.grid` to plan on and `.start(...)`, `.goal(...)` and `.locate(...)` for positions."""
-        from skittish.formats.images import FORMATS
         from skittish.formats.layout import Layout
         from skittish.formats.maps import read_map
 
         source = read_map(path)
-        if Path(path).suffix.lower() in FORMATS and (self.radius or self.cell_size or self.metres):
-            advice = "an image has no scale, so each pixel counts as a metre; for a ROS map, give its .yaml"
-            warnings.warn(f"{path}: {advice}", SkittishWarning, stacklevel=2)
+        if self.radius or self.cell_size or self.metres:
+            warn_of_no_scale(path)
         return Layout(source, **self._asdict())
+
+
+def warn_of_no_scale(path: str | Path) -> None:
+    """For a map that is used in metres."""
+    from skittish.formats.images import FORMATS
+
+    if Path(path).suffix.lower() in FORMATS:
+        advice = "an image has no scale, so each pixel counts as a metre; for a ROS map, give its .yaml"
+        warnings.warn(f"{path}: {advice}", SkittishWarning, stacklevel=2)
 
 
 def map_options(command: Callable[..., None]) -> Callable[..., None]:

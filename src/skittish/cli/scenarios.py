@@ -49,7 +49,7 @@ def open_scenario(
     from skittish.formats.scenarios import is_scenario, read_scenario
     from skittish.simulation.scenario import Opponent, Scenario
 
-    if not is_scenario(path := _find(source)):
+    if not is_scenario(path := find_source(source)):
         layout = map_options.open(path)
         scenario = Scenario(layout.grid, layout.start(start), layout.goal(goal), name=path.stem)
     elif map_options._replace(metres=False) == MapOptions():
@@ -68,7 +68,7 @@ def open_scenario(
     return replace(scenario, **{key: value for key, value in changes.items() if value is not None})
 
 
-def _find(source: str | None) -> Path:
+def find_source(source: str | None) -> Path:
     """A bare word names an example, unless there is a file of that name."""
     from skittish.formats.examples import DEFAULT, EXAMPLES, example_path
 

@@ -1,12 +1,11 @@
 """Finds a controller by name: what drives a robot through a game in metres. Yours plugs in wherever ours do."""
 
 import functools
-import inspect
 from collections.abc import Callable
 from typing import Any
 
 from skittish.dynamics.chassis import Chassis, Pose
-from skittish.errors import SkittishError, unknown_name
+from skittish.errors import SkittishError, call_checked, unknown_name
 from skittish.navigators.registry import NAVIGATORS, NavigatorSpec, find_navigator, navigator_name
 from skittish.world.grid import Grid, Point
 
@@ -31,14 +30,10 @@ def make_controller(
     It is called as `controller(grid, goal, chassis, period=period, seed=seed, **settings)`, and must return an object
     whose `step(now, pose, opponents, scan)` answers with a Command or with `(forward, left, turn)`.
     """
+    call = ", ".join(f"{key}=..." for key in ("period", "seed", *settings))
+    complaint = f"cannot build {navigator_name(controller)}(grid, goal, chassis, {call})"
     factory = find_controller(controller)
-    try:
-        inspect.signature(factory).bind(grid, goal, chassis, period=period, seed=seed, **settings)
-    except TypeError as error:
-        name = navigator_name(controller)
-        call = ", ".join(f"{key}=..." for key in ("period", "seed", *settings))
-        raise SkittishError(f"cannot build {name}(grid, goal, chassis, {call}): {error}") from None
-    return factory(grid, goal, chassis, period=period, seed=seed, **settings)
+    return call_checked(complaint, factory, grid, goal, chassis, period=period, seed=seed, **settings)
 
 
 def find_controller(controller: NavigatorSpec) -> Callable[..., Any]:

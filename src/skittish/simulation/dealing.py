@@ -1,14 +1,21 @@
 """Seeded random games: a long trip, with opponents in the way."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skittish._random import Purpose, seed_sequence
+from skittish.dynamics.chassis import Chassis
+from skittish.dynamics.metric import bodies
 from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
-from skittish.errors import NoRouteError, SkittishError, check_count, check_number, unknown_name
-from skittish.simulation.scenario import Opponent, OpponentView, Scenario
+from skittish.errors import NoRouteError, SkittishError, call_checked, check_count, check_number, unknown_name
+from skittish.simulation.metric import scenario as metric
+from skittish.simulation.metric.scenario import Actor, DriveScenario, check_chassis, check_clutter
+from skittish.simulation.metric.walls import walls_of
+from skittish.simulation.scenario import Opponent, Scenario
 from skittish.world.fields import FAR, NOWHERE, largest_region, tick_field
 from skittish.world.generators import generate_map
 from skittish.world.grid import Grid
@@ -16,14 +23,22 @@ from skittish.world.moves import Cell
 from skittish.world.occupancy import MAX_SIDE
 
 T = TypeVar("T")
-Kind = str | Callable[[OpponentView], Cell]
+Kind = str | Callable[[Any], Any]
 
 HUNTERS = ("chaser", "erratic", "interceptor", "guard")
 
 _LONG_TRIP = 2 / 3  # of the way from the goal to the cell that is farthest from it
 _HEAD_START = 1 / 3  # of the trip: no opponent starts nearer to the robot
+_USUAL_PACE = 0.75  # moves a tick
+_GENERATED_CELL = 0.5  # m, which makes doors and aisles a metre wide
+_IN_METRES = [kind for kind in bodies.KINDS if kind != "recorded"], metric.MAX_MOVERS, metric.MAX_SPEED
+_NO_ROOM = "cannot deal a game on this map: it has no room for opponents between start and goal"
 
 
+@overload
+def deal(grid: Grid | str, seed: int = ..., *, chassis: None = ..., **choices: Any) -> Scenario: ...
+@overload
+def deal(grid: Grid | str, seed: int = ..., *, chassis: Chassis, **choices: Any) -> DriveScenario: ...
 def deal(
     grid: Grid | str,
     seed: int = 0,
@@ -31,46 +46,90 @@ def deal(
     size: int | Sequence[int] = 32,
     opponents: int | Sequence[int] = 1,
     kinds: Kind | Sequence[Kind] = HUNTERS,
-    speeds: float | Sequence[float] = 0.75,
-    trip: tuple[Cell, Cell] | None = None,
+    speeds: float | Sequence[float] | None = None,
+    trip: tuple[Any, Any] | None = None,
+    chassis: Chassis | None = None,
     **rules: Any,
-) -> Scenario:
+) -> Scenario | DriveScenario:
     """A random game. Where an argument lists several values, the seed picks among them.
 
     Args:
-        grid: A map, or a kind of map to generate with sides of `size`, as for `generate_map`.
+        grid: A map, or a kind of map to generate with sides of `size` cells, as for `generate_map`.
         opponents: How many start between the robot and its goal.
         kinds: Their kinds, picked for each opponent.
-        speeds: Their speeds, picked for each opponent.
+        speeds: Their speeds, picked for each opponent: by default 0.75 or, in metres, each kind's own.
         trip: The start and the goal, if they are not to be dealt.
-        rules: Further keywords of `Scenario`, such as `sight` or `limit`.
+        chassis: With one, the game is in metres and seconds, and a generated map has cells of 0.5 m.
+        rules: Further keywords of `Scenario` or `DriveScenario`, such as `limit`.
     """
+    known, most, fastest = (KINDS, MAX_OPPONENTS, MAX_SPEED) if chassis is None else _IN_METRES
     sizes = [check_count("size", each, 5, MAX_SIDE) for each in _choices("size", size)]
-    counts = [check_count("opponents", each, 0, MAX_OPPONENTS) for each in _choices("opponents", opponents)]
-    paces = [check_number("a speed", each, 0, MAX_SPEED) for each in _choices("speeds", speeds)]
-    sorts = [_check_kind(each) for each in _choices("kinds", kinds)]
+    counts = [check_count("opponents", each, 0, most) for each in _choices("opponents", opponents)]
+    paces = [None if each is None else check_number("a speed", each, 0, fastest) for each in _choices("speeds", speeds)]
+    sorts = [_check_kind(each, known) for each in _choices("kinds", kinds)]
     rng = np.random.default_rng(seed_sequence(seed, Purpose.MAP, 1))
     if isinstance(grid, str):
         rules.setdefault("name", grid)
         grid = generate_map(grid, _pick(rng, sizes), seed=seed)
+        grid = grid if chassis is None else grid.replace(resolution=_GENERATED_CELL)
     elif not isinstance(grid, Grid):
         raise SkittishError(f"deal needs a Grid or a kind of map, not {type(grid).__name__}")
+    if chassis is not None:
+        return _in_metres(grid, check_chassis(chassis), trip, rng, counts, sorts, paces, rules)
     start, goal = trip or _long_trip(grid, rng)
+    game = call_checked("cannot deal a game in cells", Scenario, grid, start, goal, **rules)
+    between, count = _between(grid, start, goal), _pick(rng, counts)
+    if count and not len(between):
+        raise SkittishError(_NO_ROOM)
+    hunters = [
+        Opponent(_pick(rng, sorts), grid.cell_at(cell), _USUAL_PACE if (pace := _pick(rng, paces)) is None else pace)
+        for cell in rng.choice(between, count, replace=count > len(between))
+    ]
+    return replace(game, opponents=hunters)
+
+
+def _in_metres(
+    grid: Grid,
+    chassis: Chassis,
+    trip: tuple[Any, Any] | None,
+    rng: np.random.Generator,
+    counts: Sequence[int],
+    kinds: Sequence[Kind],
+    speeds: Sequence[float | None],
+    rules: dict[str, Any],
+) -> DriveScenario:
+    """The same deal, on a fine lattice of the places where the robot fits."""
+    walls = walls_of(grid, check_clutter(rules.get("clutter", ())))
+    lattice = walls.lattice(chassis.radius + chassis.margin)
+    start, goal = trip or map(lattice.to_world, _long_trip(lattice, rng))
+    game = call_checked("cannot deal a game in metres", DriveScenario, grid, start, goal, chassis=chassis, **rules)
+    free = np.flatnonzero(lattice.free)
+    places = walls.nodes(free)
+    first, last = (lattice.cell_at(free[np.abs(places - complex(*end[:2])).argmin()]) for end in (start, goal))
+    between = _between(lattice, first, last, f"from {start} to {goal} for a robot of radius {chassis.radius:g} m")
+    places, room, movers = walls.nodes(between), walls.clearance.values[::-1].ravel()[between], []
+    for x, y, _ in game.starts:
+        room = np.minimum(room, np.abs(places - complex(x, y)) - chassis.radius)
+    for _ in range(_pick(rng, counts)):
+        mover = Actor(_pick(rng, kinds), speed=_pick(rng, speeds))
+        radius = mover.behaviour(chassis).radius
+        if not len(fitting := places[room > radius + chassis.margin]):
+            raise SkittishError(_NO_ROOM)
+        at = rng.choice(fitting)
+        room = np.minimum(room, np.abs(places - at) - radius)
+        movers.append(replace(mover, at=(at.real, at.imag)))
+    return replace(game, movers=[*movers, *game.movers])
+
+
+def _between(grid: Grid, start: Cell, goal: Cell, trip: str = "") -> NDArray[np.intp]:
+    """The cells that are nearer to the goal than the robot is, and give it a head start."""
     to_goal, from_start = (
         tick_field(grid.exits, grid.width, grid.index(grid.check_free(cell, what)))
         for cell, what in ((goal, "goal"), (start, "start"))
     )
     if (ticks := int(from_start[to_goal.argmin()])) == FAR:
-        raise NoRouteError(f"cannot deal a game: there is no route from {start} to {goal}")
-    between = np.flatnonzero((to_goal > 0) & (to_goal < ticks) & (from_start >= _HEAD_START * ticks))
-    count = _pick(rng, counts)
-    if count and not len(between):
-        raise SkittishError("cannot deal a game on this map: it has no room for opponents between start and goal")
-    hunters = [
-        Opponent(_pick(rng, sorts), grid.cell_at(cell), _pick(rng, paces))
-        for cell in rng.choice(between, count, replace=count > len(between))
-    ]
-    return Scenario(grid, start, goal, hunters, **rules)
+        raise NoRouteError(f"cannot deal a game: there is no route {trip or f'from {start} to {goal}'}")
+    return np.flatnonzero((to_goal > 0) & (to_goal < ticks) & (from_start >= _HEAD_START * ticks))
 
 
 def _long_trip(grid: Grid, rng: np.random.Generator) -> tuple[Cell, Cell]:
@@ -89,9 +148,9 @@ def _choices(what: str, values: Any) -> Sequence[Any]:
     return choices
 
 
-def _check_kind(kind: Kind) -> Kind:
-    if not callable(kind) and str(kind) not in KINDS:
-        raise unknown_name("kind of opponent", kind, KINDS)
+def _check_kind(kind: Kind, known: Collection[str]) -> Kind:
+    if not callable(kind) and str(kind) not in known:
+        raise unknown_name("kind of opponent", kind, known)
     return kind
 
 

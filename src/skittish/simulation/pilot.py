@@ -1,10 +1,9 @@
 """The one channel between a game and its navigator. Only percepts pass through it."""
 
-import inspect
 from collections.abc import Sequence
 from typing import Any
 
-from skittish.errors import SkittishError
+from skittish.errors import SkittishError, call_checked
 from skittish.navigators.decision import Decision
 from skittish.navigators.registry import NavigatorSpec, make_navigator, navigator_name
 from skittish.navigators.team import Team
@@ -31,8 +30,7 @@ class Pilot:
             else make_navigator(navigator, grid, goal=self._goal, seed=seed, **settings)
         )
         name, hazards = navigator_name(navigator), ["opponents", "obstacles"] if scenario.obstacles else ["opponents"]
-        if not _accepts(self.navigator.step, scenario.start, **dict.fromkeys(hazards)):
-            raise SkittishError(f"navigator {name} needs a method step(position, {', '.join(hazards)}), named just so")
+        self._complaint = f"navigator {name} needs a method step(position, {', '.join(hazards)}), named just so"
         if (scenario.sight or scenario.collapses) and not hasattr(self.navigator, "observe"):
             raise SkittishError(f"with sight or collapses, navigator {name} needs a method observe(free, blocked)")
 
@@ -46,13 +44,5 @@ class Pilot:
         if isinstance(self.navigator, Team):
             return tuple(self.navigator.step(positions, percept.opponents, percept.obstacles))
         extra = {"obstacles": percept.obstacles} if percept.obstacles else {}
-        answer = self.navigator.step(positions[0], opponents=percept.opponents, **extra)
+        answer = call_checked(self._complaint, self.navigator.step, positions[0], opponents=percept.opponents, **extra)
         return (answer if isinstance(answer, Decision) else Decision(getattr(answer, "cell", answer)),)
-
-
-def _accepts(function: Any, *arguments: Any, **keywords: Any) -> bool:
-    try:
-        inspect.signature(function).bind(*arguments, **keywords)
-    except TypeError:
-        return False
-    return True

@@ -16,6 +16,9 @@ from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Simulator
 from skittish.simulation.trace import GONE, Trace
 from skittish.world.fields import NOWHERE
+from skittish.world.routes import shared_tail
+
+_SHORT_ROUTE = 32  # cells: sharing one of these would save nothing
 
 
 @overload
@@ -30,12 +33,13 @@ def run(
         return drive(scenario, navigator, seed, **settings)
     world = Simulator(scenario, seed)
     robots, hazards = [world.robot_cells.copy()], [world.hazards["cell"].copy()]
-    decisions, seconds = [], []
+    decisions: list[tuple[Decision, ...]] = []
+    seconds = []
     for turn, spent in _turns(world, Pilot(scenario, navigator, seed, **settings)):
         world.step(*(decision.cell for decision in turn))
         robots.append(world.robot_cells.copy())
         hazards.append(world.hazards["cell"].copy())
-        decisions.append(turn)
+        decisions.append(tuple(map(_sharing_route, turn, decisions[-1])) if decisions else turn)
         seconds.append(spent)
         if world.outcome is not None:
             break
@@ -58,6 +62,15 @@ def run(
         decisions=tuple(decisions),
         seconds=np.array(seconds, np.float64),
     )
+
+
+def _sharing_route(decision: Decision, last: Decision) -> Decision:
+    """A route that is the rest of the last one is kept once, or a trace would grow as the square of its length."""
+    if len(decision.route) > _SHORT_ROUTE:
+        route, longer = (np.ascontiguousarray(each.route, np.int32).reshape(-1, 2) for each in (decision, last))
+        if shared_tail(route, longer) == len(route):
+            return decision._replace(route=longer[-len(route) :])
+    return decision
 
 
 def _turns(world: Simulator, pilot: Pilot) -> Iterator[tuple[tuple[Decision, ...], float]]:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from skittish._random import Purpose, seed_sequence
 from skittish.errors import NoRouteError, SkittishError, check_count, unknown_name
 from skittish.formats.maps import read_map
-from skittish.formats.scenarios import load_scenario
+from skittish.formats.scenarios import read_scenario
 from skittish.simulation.scenario import Opponent, Scenario
 from skittish.simulation.simulator import Simulator, paces
 from skittish.world.fields import FAR, largest_region, tick_field
@@ -62,7 +62,7 @@ def make_levels(
     elif any(setting is not None for setting in (map, opponents, speed, sight, levels)):
         raise SkittishError("a scenario has its own map, opponents, speed, sight and level; give it or them, not both")
     else:
-        game = scenario if isinstance(scenario, Scenario) else load_scenario(scenario)
+        game = scenario if isinstance(scenario, Scenario) else read_scenario(scenario)[0]
         games = [game] * (_usual_levels(game.grid) if any(paces(each) for each in game.opponents) else 1)
     worlds = [first := Simulator(games[0])]
     worlds += [Simulator(game, seed, sharing=first) for seed, game in enumerate(games[1:], 1)]

@@ -71,6 +71,9 @@ class LocalPlanner(ABC):
         self._goal = complex(x, y)
         self._costmap = Costmap(grid, None if goal is None else self._goal, self.chassis.radius)
         self._movers = self._velocities = np.empty(0, np.complex128)
+        # Load the kernels now, rather than in the first step.
+        beams_of(checked(Scan([], 0, 1, 1)), 0j, 0.0, 1.0, 1.0)
+        self.roll_out((0.0, 0.0, 0.0), self._surroundings(0.0, np.empty(0)), np.empty((0, 0, 3)), 1.0)
 
     @abstractmethod
     def choose(self, pose: Pose, surroundings: Surroundings) -> tuple[Floats, Points]:
@@ -98,11 +101,8 @@ class LocalPlanner(ABC):
         if abs(at - self._goal) < _ARRIVED:
             error = 0.0 if math.isnan(self._heading) else math.remainder(self._heading - pose[2], math.tau)
             return self._command((0.0, 0.0, error), np.empty(0, np.complex128), "arrived")
-        movers = self._movers + self._velocities * (0.0 if opponents_time is None else now - opponents_time)
-        around = Surroundings(
-            costmap.clearance, costmap.to_goal, self._goal, costmap.marks, movers, self._velocities, radii
-        )
-        wanted, path = self.choose(pose, around)
+        lag = 0.0 if opponents_time is None else now - opponents_time
+        wanted, path = self.choose(pose, self._surroundings(lag, radii))
         return self._command(tuple(wanted.tolist()), path, "travel")
 
     def roll_out(
@@ -114,6 +114,12 @@ class LocalPlanner(ABC):
         costs, paths = np.empty(len(commands)), np.empty(commands.shape[:2], np.complex128)
         _roll_out(self.chassis, Costs(), pose, self.velocity, around, commands, stride, costs, paths)
         return costs, paths
+
+    def _surroundings(self, lag: float, radii: Floats) -> Surroundings:
+        costmap, movers = self._costmap, self._movers + self._velocities * lag
+        return Surroundings(
+            costmap.clearance, costmap.to_goal, self._goal, costmap.marks, movers, self._velocities, radii
+        )
 
     def _follow(self, seen: Points) -> None:
         """Match each mover to the nearest of the last step's, and smooth the difference into a velocity."""

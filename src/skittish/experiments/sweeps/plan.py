@@ -38,7 +38,7 @@ class Games:
         if isinstance(self.base, Scenario):
             return self.base
         settings = {key: value for key, value in self.settings.items() if key not in FITTING}
-        return deal(self.base, seed, trip=self.trip, name=self.label, **settings)
+        return deal(self.base, seed, trip=self.trip, name=self.label, **settings)  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,16 @@ from pathlib import Path
 
 from skittish.errors import unknown_name
 from skittish.formats.scenarios import load_scenario
+from skittish.simulation.metric.scenario import DriveScenario
 from skittish.simulation.scenario import Scenario
 
 EXAMPLES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
 DEFAULT = "lure"
+DEFAULT_IN_METRES = "lobby"
 
 
-def example(name: str = DEFAULT) -> Scenario:
-    """A scenario that comes with the package: `lure`, `search`, `patrol`, `team` or `collapse`."""
+def example(name: str = DEFAULT) -> Scenario | DriveScenario:
+    """One of the package's scenarios: `lure`, `search`, `patrol`, `team`, `collapse` or, in metres, `lobby`."""
     return load_scenario(example_path(name))
 
 

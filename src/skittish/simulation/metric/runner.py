@@ -7,6 +7,7 @@ import numpy as np
 
 from skittish.driving.controllers import make_controller
 from skittish.driving.records import Command
+from skittish.errors import call_checked
 from skittish.navigators.registry import NavigatorSpec, navigator_name
 from skittish.simulation.metric.scenario import DriveScenario
 from skittish.simulation.metric.simulator import DriveSimulator, Reading
@@ -78,7 +79,10 @@ def _ask(controller: Any, reading: Reading, scenario: DriveScenario) -> Any:
     """A controller need take the times of its readings only where a sensor lags."""
     lagging = any(sensor.lag for sensor in (scenario.lidar, scenario.tracker) if sensor)
     stamps = {"scan_time": reading.scan_time, "opponents_time": reading.opponents_time} if lagging else {}
-    return controller.step(reading.now, reading.pose, reading.opponents, reading.scan, **stamps)
+    complaint = "a controller needs a method step(now, pose, opponents, scan)"
+    if lagging:
+        complaint += " that also takes scan_time and opponents_time, as a sensor lags"
+    return call_checked(complaint, controller.step, *reading[:4], **stamps)
 
 
 def _command(answer: Any) -> Command:

@@ -86,7 +86,7 @@ class Actor:
         what = f"{what} ({self.name})"
         actor = replace(
             self,
-            at=None if self.at is None else _numbers(self.at, f"{what} at", "(x, y) in metres", 2),
+            at=None if self.at is None else check_coordinates(self.at, f"{what} at", "(x, y) in metres", 2),
             speed=None if self.speed is None else check_number(f"the speed of {what}", self.speed, 0, MAX_SPEED),
             radius=None if self.radius is None else check_number(f"the radius of {what}", self.radius, MIN_RADIUS),
             waypoints=_rows(self.waypoints, f"a waypoint of {what}", "(x, y) in metres", 2),
@@ -154,17 +154,15 @@ class DriveScenario:
         _expect(Grid, self.grid, "a scenario's grid", "load_map(path)")
         period = check_number("period", self.period, 1e-3, 1)
         self._settle(
-            chassis=_expect(Chassis, self.chassis, "chassis", "Chassis(radius=0.2)").checked(),
+            chassis=check_chassis(self.chassis),
             lidar=None if self.lidar is None else _expect(Lidar, self.lidar, "lidar", "Lidar(beams=360)").checked(),
             tracker=None if self.tracker is None else _expect(Tracker, self.tracker, "tracker", "Tracker()").checked(),
-            clutter=tuple(_box(each, "a box of clutter") for each in _listed(self.clutter, "clutter")),
+            clutter=check_clutter(self.clutter),
             pose_noise=check_number("pose_noise", self.pose_noise),
             period=period,
             tolerance=check_number("tolerance", self.tolerance, 0.1),
             limit=None if self.limit is None else check_number("limit", self.limit, 0, MAX_STEPS * period, above=True),
         )
-        check_number("the chassis's radius", self.chassis.radius, MIN_RADIUS)
-        check_number("the chassis's max_speed", self.chassis.max_speed, 0, MAX_SPEED, above=True)
         if not self.mapped and self.lidar is None:
             raise SkittishError("a robot that is not given the map needs a lidar")
         self._settle(
@@ -190,7 +188,7 @@ class DriveScenario:
 
     def check_place(self, place: Any, what: str) -> Any:
         """A robot's `(x, y)` or `(x, y, heading)` as floats. Raises, calling it `what`, unless the robot fits there."""
-        x, y, *_ = place = _numbers(place, what, "(x, y) in metres, or (x, y, heading)", 2, 3)
+        x, y, *_ = place = check_coordinates(place, what, "(x, y) in metres, or (x, y, heading)", 2, 3)
         self.walls.check_fit((x, y), self.chassis.radius, self.chassis.margin, what)
         return place
 
@@ -207,6 +205,18 @@ class DriveScenario:
             object.__setattr__(self, key, value)
 
 
+def check_chassis(chassis: Chassis) -> Chassis:
+    """Like `Chassis.checked`, and within the simulator's limits."""
+    chassis = _expect(Chassis, chassis, "chassis", "Chassis(radius=0.2)").checked()
+    check_number("the chassis's radius", chassis.radius, MIN_RADIUS)
+    check_number("the chassis's max_speed", chassis.max_speed, 0, MAX_SPEED, above=True)
+    return chassis
+
+
+def check_clutter(boxes: Any) -> tuple[Box, ...]:
+    return tuple(_box(each, "a box of clutter") for each in _listed(boxes, "clutter"))
+
+
 def _expect(kind: type[T], given: object, what: str, example: str) -> T:
     if not isinstance(given, kind):
         raise SkittishError(f"{what} must be a {kind.__name__}, such as {example}, not {given!r:.60}")
@@ -220,7 +230,8 @@ def _listed(given: Any, what: str) -> list[Any]:
         raise SkittishError(f"{what} must be a list, not {given!r:.60}") from None
 
 
-def _numbers(given: Any, what: str, form: str, *counts: int) -> Any:
+def check_coordinates(given: Any, what: str, form: str, *counts: int) -> Any:
+    """A tuple of one of these `counts` of floats. Otherwise the error says that `what` must be of this `form`."""
     try:
         if len(given) in counts:
             return tuple(check_number(what, each, -_FARTHEST, _FARTHEST) for each in given)
@@ -230,7 +241,7 @@ def _numbers(given: Any, what: str, form: str, *counts: int) -> Any:
 
 
 def _rows(given: Any, what: str, form: str, count: int) -> Any:
-    return tuple(_numbers(row, what, form, count) for row in _listed(given, f"what holds {what}"))
+    return tuple(check_coordinates(row, what, form, count) for row in _listed(given, f"what holds {what}"))
 
 
 def _box(given: Any, what: str) -> Box:

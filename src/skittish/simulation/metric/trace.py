@@ -81,7 +81,7 @@ class DriveTrace:
     def _repr_html_(self) -> str:
         from skittish.views.notebook import trace_html
 
-        return trace_html(self)  # type: ignore[arg-type,unused-ignore]
+        return trace_html(self)
 
     def __repr__(self) -> str:
         ending = f"{self.outcome} after {self.duration:g} s"

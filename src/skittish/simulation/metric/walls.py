@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skittish.errors import SkittishError
 from skittish.world.clearance import FINEST, clearance
@@ -50,8 +51,19 @@ class Walls(NamedTuple):
 
     def places(self, radius: float) -> Points:
         """Points all over the floor where a disc fits."""
-        rows, columns = np.nonzero(self.clearance.values >= radius)
-        return self.clearance.corner + self.clearance.step * (columns + 1j * rows)
+        return self.nodes(np.flatnonzero(self.lattice(radius).free))
+
+    def lattice(self, radius: float) -> Grid:
+        """A map with a cell round each of the clearance's nodes, which is free if a disc fits there."""
+        values, corner, step = self.clearance
+        origin = corner - step * (0.5 + 0.5j)
+        return Grid(values[::-1] < radius, resolution=abs(step), origin=(origin.real, origin.imag, cmath.phase(step)))
+
+    def nodes(self, cells: NDArray[np.intp]) -> Points:
+        """Where these flat indices of a lattice lie."""
+        height, width = self.clearance.values.shape
+        local = cells % width + 1j * (height - 1 - cells // width)
+        return np.asarray(self.clearance.corner + self.clearance.step * local)
 
 
 @functools.lru_cache(maxsize=4)
