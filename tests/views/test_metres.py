@@ -1,6 +1,7 @@
 """Games in metres, in every view but the page."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ import skittish as sk
 from skittish.views import story, style
 from skittish.views.footage import footage_of, to_places
 from skittish.views.raster import to_rgb
-from skittish.views.scene import drive_scene, last_scene, scenes
+from skittish.views.scene import action_box, drive_scene, last_scene, scenes
 from skittish.views.terminal import to_text
 
 
@@ -104,3 +105,21 @@ def test_a_figure_is_in_the_maps_frame(drive, turned):
     assert (*plan.get_xlim(), *plan.get_ylim()) == pytest.approx((-5, 5, 3, 7))
     assert gaps.lines[0].get_ydata().min() == pytest.approx(trace.closest)
     assert dangers.lines[0].get_xydata()[20] == pytest.approx((2.0, 0.2))
+
+
+@pytest.mark.parametrize(("side", "metres"), [(400, (40, 40)), (401, (17, 10))])
+def test_a_large_map_is_cut_down_to_the_action(drive, side, metres):
+    trace = replace(drive(), grid=sk.Grid(np.zeros((side, side)), resolution=0.1, origin=(-5, 3, 0)))
+    left, top, right, bottom = action_box([footage_of(trace)])
+    assert ((right - left) / 10, (bottom - top) / 10) == pytest.approx(metres, abs=0.11)
+
+
+@pytest.mark.parametrize("suffix", [".html", ".gif"])
+def test_a_controllers_wild_numbers_do_not_stop_a_replay(drive, tmp_path, suffix):
+    trace = drive(limit=0.1)
+    ((command,),) = trace.decisions
+    mover = command.movers[0]._replace(hostility=1)
+    movers = [mover._replace(**{name: np.multiply(getattr(mover, name), math.nan)}) for name in mover._fields[:6]]
+    wild = command._replace(path=np.array([(0, 0), (1e9, 1e9)]), danger=math.nan, movers=movers)
+    sk.save_replay(replace(trace, decisions=((wild,),)), tmp_path / f"game{suffix}")
+    assert 1000 < (tmp_path / f"game{suffix}").stat().st_size < 100_000

@@ -14,7 +14,7 @@ from skittish.views import story, style
 from skittish.views.canvas import Canvas, blend
 from skittish.views.footage import AnyFootage
 from skittish.views.raster import Picture
-from skittish.views.scene import Scene, known_box, scenes
+from skittish.views.scene import Box, Scene, action_box, scenes
 
 MOST_FRAMES = 300  # a longer game skips ticks
 FRAME_MS, PAUSE_MS = 100, 2000
@@ -49,13 +49,14 @@ def _frame_times(games: Sequence[AnyFootage]) -> list[float]:
 
 
 def _pictures(games: Sequence[AnyFootage], times: Sequence[float], size: int) -> Iterator[Image.Image]:
-    rows = map(_in_a_row, zip(*(_panels(game, times, size) for game in games), strict=True))
+    box = action_box(games)
+    rows = map(_in_a_row, zip(*(_panels(game, times, size, box) for game in games), strict=True))
     return map(_with_key, rows) if games[0].in_metres else rows
 
 
-def _panels(game: AnyFootage, times: Sequence[float], size: int) -> Iterator[Image.Image]:
+def _panels(game: AnyFootage, times: Sequence[float], size: int, box: Box) -> Iterator[Image.Image]:
     """One game at each of the times. If it is over by then, its last moment stands."""
-    box, wanted = known_box(game.trace.grid), [min(int(time / game.period + 1e-6), game.trace.ticks) for time in times]
+    wanted = [min(int(time / game.period + 1e-6), game.trace.ticks) for time in times]
     ticks = sorted(set(wanted))
     for tick, scene in zip(ticks, scenes(game, ticks), strict=True):
         yield from [_captioned(_labelled(Picture(scene, size, box), scene), game, tick)] * wanted.count(tick)
@@ -74,8 +75,8 @@ def _labelled(picture: Picture, scene: Scene) -> Image.Image:
         pen.text((right - metres * metre - 6, y), f"{metres:g} m", style.WALL, anchor="rm", **outlined)
         robots = picture.points(scene.robots)
         for at, radius, hostility in zip(scene.beliefs.at, scene.beliefs.radius, scene.beliefs.hostility, strict=True):
-            if hostility >= story.HOSTILE:
-                text, ((x, y),) = f"hunter? {hostility:.0%}", picture.points(at)
+            text, ((x, y),) = f"hunter? {hostility:.0%}", picture.points(at)
+            if hostility >= story.HOSTILE and 0 < x < board.width and 0 < y < board.height:
                 away = 1 if y > robots[np.hypot(*(robots - (x, y)).T).argmin(), 1] else -1  # from the nearest robot
                 half, y = font.getlength(text) / 2 + 2, y + away * (picture.size_of(radius) + 13)
                 middle = min(max(x, half), board.width - half), min(max(y, 8), board.height - 8)

@@ -213,7 +213,8 @@ class DriveFootage(Footage[DriveTrace]):
 
     def plan(self, decision: Command) -> Places:
         """Evenly spaced from its far end, so that plans which end alike share their points."""
-        backwards = self._places(_rows(decision.path))[::-1]
+        grid = self.trace.grid
+        backwards = self._places(_rows(decision.path))[::-1].clip(-1, (grid.width, grid.height))
         if not len(backwards) or not np.isfinite(backwards).all():
             return _rows(())
         along = np.linalg.norm(np.diff(backwards, axis=0, prepend=backwards[:1]), axis=1).cumsum()
@@ -221,18 +222,19 @@ class DriveFootage(Footage[DriveTrace]):
         return np.column_stack([np.interp(stops, along, axis) for axis in backwards.T])
 
     def beliefs(self, decisions: Sequence[Command]) -> tuple[list[int], Beliefs]:
-        held = [mover for decision in decisions for mover in decision.movers]
+        tracks = [[mover for mover in decision.movers if math.isfinite(sum(mover.at))] for decision in decisions]
+        held = [mover for each in tracks for mover in each]
         forecasts = [mover.forecast if len(mover.forecast) else [mover.at] for mover in held]
         legs = range(1, FORECAST_LEGS + 1)
         ends = [each[(len(each) * leg - 1) // FORECAST_LEGS] for each in forecasts for leg in legs]
-        return [len(decision.movers) for decision in decisions], Beliefs(
+        return list(map(len, tracks)), Beliefs(
             at=self._places(_rows([mover.at for mover in held])),
             speed=np.linalg.norm(_rows([mover.velocity for mover in held]), axis=1),
             unseen=np.round(_column(held, "unseen") / self.period),
             radius=_column(held, "radius") / self._cell,
             hostility=_column(held, "hostility"),
             forecast=self._places(_rows(ends)).reshape(-1, FORECAST_LEGS, 2),
-            spread=np.array([mover.spread[-1] if len(mover.spread) else 0 for mover in held]) / self._cell,
+            spread=np.array([abs(mover.spread[-1]) if len(mover.spread) else 0 for mover in held]) / self._cell,
         )
 
     def gauges(self, decision: Command) -> tuple[float, float | None, float | None]:

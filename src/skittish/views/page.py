@@ -19,7 +19,7 @@ from PIL import Image
 from skittish.views import story, style
 from skittish.views.footage import AnyFootage, Places, Sweep
 from skittish.views.raster import pool, terrain
-from skittish.views.scene import known_box
+from skittish.views.scene import action_box, known_box
 from skittish.world.routes import NO_ROUTE, shared_tail
 
 SCRIPTS = ("game.js", "pen.js", "ground.js", "board.js", "panel.js", "timeline.js", "player.js")
@@ -71,6 +71,7 @@ def _replay(games: Sequence[AnyFootage], settings: Sequence[str]) -> dict[str, A
         "terrain": _base64(png.getvalue()),
         "merged": merged,
         "box": known_box(grid),
+        "action": action_box(games),
         "metres": metres,
         "resolution": grid.resolution if metres or grid.resolution != 1 else None,
         "period": period,

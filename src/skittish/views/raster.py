@@ -64,7 +64,7 @@ class Picture(Canvas):
 
     def size_of(self, radii: Any) -> Any:
         """The radii of bodies, in pixels."""
-        return np.maximum(radii * self.scale, SMALLEST_BODY)
+        return np.fmax(radii * self.scale, SMALLEST_BODY)
 
     def _draw_sweep(self, sweep: Sweep, walls: NDArray[np.bool_]) -> None:
         """Walls are left as they are: noise flickering along them would be most of an animation's size."""

@@ -24,6 +24,8 @@ from skittish.world.grid import Grid
 Box = tuple[int, int, int, int]  # left, top, right and bottom; the last two are just outside it
 
 WAKE_TICKS = 60  # how long an opponent's wake lasts
+LARGE_METRES = 40  # across a map whose whole is too wide for bodies to show to scale
+SURROUNDINGS_METRES = 8
 
 
 class Bodies(NamedTuple):
@@ -114,6 +116,18 @@ def drive_scene(scenario: DriveScenario, robots: Robots, actors: Actors) -> Scen
         rubble=[box_corners(grid, box) for box in scenario.clutter],
         in_metres=True,
     )
+
+
+def action_box(games: Sequence[AnyFootage]) -> Box:
+    """What to show of games on one map: all of it or, on a large one in metres, the part round the robots' ways."""
+    grid = games[0].trace.grid
+    whole = np.reshape(known_box(grid), (2, 2))
+    if games[0].in_metres and (whole[1] - whole[0]).max() * grid.resolution > LARGE_METRES:
+        places = np.vstack([part for game in games for part in (*game.robots, *(goal.at for goal in game.goals))])
+        margin = SURROUNDINGS_METRES / grid.resolution
+        whole = np.clip([places.min(axis=0) - margin, places.max(axis=0) + margin + 1], *whole)
+    left, top, right, bottom = map(int, whole.ravel())
+    return left, top, right, bottom
 
 
 def known_box(grid: Grid) -> Box:

@@ -1,6 +1,7 @@
 // One game's board, with what its robots are doing, feel and believe. Users' words only ever go in as text.
 
 const OUTCOME_TONES = { won: "goal", caught: "opponent", crashed: "opponent" };
+const CROWD = 12; // with more hazards than this, the list leaves out passers-by that the robot knows nothing of
 
 const fromTemplate = (id) => document.getElementById(id).content.firstElementChild.cloneNode(true);
 const percent = (share) => `${Math.round(100 * share)}%`;
@@ -71,7 +72,8 @@ class Panel {
     });
     const believed = new Map(beliefs.map((belief) => [belief.hazard, inWords(belief, replay, game)]));
     for (const [hazard, row] of this.hazardRows) {
-      row.hidden = !hazard.path.has(time);
+      const ignored = game.believes && game.hazards.length > CROWD && !hazard.hunts && !believed.has(hazard);
+      row.hidden = ignored || !hazard.path.has(time);
       setText(row.lastChild, believed.get(hazard) ?? "not in view");
     }
   }

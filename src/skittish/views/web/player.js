@@ -224,6 +224,7 @@ root.style.setProperty("--rows", Math.max(...replay.games.map(({ hazards, robots
 root.classList.toggle("metres", replay.metres);
 const kept = ifAllowed(() => localStorage.getItem("skittish-theme"));
 root.classList.toggle("dark", kept ? kept === "dark" : matchMedia("(prefers-color-scheme: dark)").matches);
+zoomBy(Math.min(...sides.map((side, axis) => side / (replay.action[axis + 2] - replay.action[axis]))));
 layOut();
 new ResizeObserver(layOut).observe(main);
 openMoment();
