@@ -5,14 +5,17 @@ import threading
 
 import numpy as np
 import pytest
+from markdown_it import MarkdownIt
 from scipy.stats import binomtest
 
 import skittish as sk
 from skittish.experiments.sweeps.document import load_plan
-from skittish.experiments.sweeps.folder import open_journal
-from skittish.experiments.sweeps.identity import identity
+from skittish.experiments.sweeps.folder import Folder
+from skittish.experiments.sweeps.identity import Identity
+from skittish.experiments.sweeps.packing import pack, unpack
 from skittish.experiments.sweeps.plan import Record, record
 from skittish.experiments.sweeps.scores import paired_interval, score, wilson_interval
+from skittish.experiments.sweeps.tables import to_latex, to_markdown
 
 SMALL = {"scenarios": ["rooms"], "navigators": ["shortest", "costmap"], "seeds": 3}
 NAVIGATOR = """
@@ -30,6 +33,26 @@ class Mine:
     def step(self, position, opponents):
         return pick(self.grid.options(position))
 """
+CACHING = """
+import functools
+
+@functools.cache
+def fibonacci(n):
+    return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+class Mine:
+    @functools.cached_property
+    def answer(self):
+        return fibonacci(40)
+
+    @functools.lru_cache(3)
+    def twice(self, n):
+        return 2 * n
+"""
+
+
+def identity(plan):
+    return Identity().of(plan)
 
 
 def plan_of(folder, text):
@@ -98,8 +121,7 @@ def test_a_file_as_people_type_it_is_the_same_sweep(tmp_path):
         ({"scenarios": [{"map": "rooms", "speeds": [[1] * 30 + [-1]]}]}, "speed"),
         ({"scenarios": [{"scenario": "lure", "size": 9}]}, "`size` does not apply"),
         ({"navigators": ["costmop"]}, "did you mean 'costmap'"),
-        ({"navigators": [{"name": "costmap", "wieght": 1}]}, "did you mean 'weight'"),
-        ({"navigators": [{"name": "costmap", "weight": [1, -1]}]}, "weight must be"),
+        ({"timeout": 0}, "timeout.*greater than 0"),
         ({"navigators": [{"name": "costmap", "weight": []}]}, "lists no values"),
         ({"navigators": [{"name": "costmap", "seed": 1}]}, "`seed` cannot be set here"),
         ({"navigators": [{"name": "costmap", "weight": [1] * 101, "decay": [1] * 100}]}, "10,100 combinations"),
@@ -115,6 +137,16 @@ def test_a_fault_is_named_before_anything_is_written(tmp_path, change, cause):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.parametrize(
+    ("entry", "cause"), [("wieght: 1", "did you mean 'weight'"), ("weight: [1, -1]", "weight must be")]
+)
+def test_a_bad_setting_is_named_before_anything_is_written(tmp_path, entry, cause):
+    (tmp_path / "sweep.yaml").write_text(f"scenarios: lure\nnavigators:\n- shortest\n- {{name: costmap, {entry}}}")
+    with pytest.raises(sk.SkittishError, match=f"sweep.yaml: line 4, navigators: .*{cause}"):
+        sk.sweep(tmp_path / "sweep.yaml", tmp_path / "out", jobs=1)
+    assert not (tmp_path / "out").exists()
+
+
 def test_a_files_code_counts_toward_identity_but_not_its_place_or_comments(tmp_path):
     def identity_with(name, code):
         (folder := tmp_path / name).mkdir()
@@ -126,11 +158,62 @@ def test_a_files_code_counts_toward_identity_but_not_its_place_or_comments(tmp_p
     assert identity_with("edited", NAVIGATOR.replace("PICK = 0", "PICK = -1")) != first
 
 
+@pytest.mark.parametrize(
+    "importing",
+    [
+        "import kit.deep.tactics",
+        "from kit import front",
+        "def later():\n    from kit.deep import tactics",
+        "import importlib\ndef later():\n    importlib.import_module('kit.front')",
+    ],
+)
+@pytest.mark.parametrize("home", ["file", "module", "script"])
+def test_whatever_a_navigator_imports_counts_toward_identity(tmp_path, monkeypatch, importing, home):
+    if home == "script" and importing.startswith("import"):
+        importing = "from kit.deep import tactics as later"
+    code = f"later = front = None\n{importing}\ndef mine(grid, goal, seed):\n    return later, front"
+    files = {"mine": code, "kit/__init__": "", "kit/front": "from .deep import tactics", "kit/deep/tactics": "K = 1"}
+    (tmp_path / "kit/deep").mkdir(parents=True)
+    monkeypatch.syspath_prepend(tmp_path)
+
+    def identity_with(**edited):
+        for name, text in (files | edited).items():
+            (tmp_path / f"{name}.py").write_text(text)
+        exec(code, script := {"__name__": "__main__"})
+        given = {"file": f"{tmp_path}/mine.py:mine", "module": "mine:mine", "script": script["mine"]}[home]
+        return identity(load_plan({"scenarios": "lure", "navigators": given}))
+
+    try:
+        first = identity_with()
+        assert identity_with(**{"kit/deep/tactics": "K = 1  # a comment", "kit/unused": "K = 3"}) == first
+        assert identity_with(**{"kit/deep/tactics": "K = 2"}) != first
+    finally:
+        for name in ("mine", "kit", "kit.front", "kit.deep", "kit.deep.tactics"):
+            sys.modules.pop(name, None)
+
+
+def test_the_state_of_an_object_counts_toward_identity():
+    class Policy:
+        def __init__(self, weights):
+            self.weights, self.rng = weights, np.random.default_rng()
+
+    def identity_with(policy):
+        return identity(load_plan({"scenarios": "lure", "navigators": lambda grid, goal, seed: policy}))
+
+    assert identity_with(Policy(np.ones(3))) == identity_with(Policy(np.ones(3))) != identity_with(Policy(np.zeros(3)))
+
+
+def test_caches_travel_to_workers(tmp_path):
+    (tmp_path / "mine.py").write_text(CACHING)
+    mine = unpack(pack(plan_of(tmp_path, "scenarios: lure\nnavigators: mine.py:Mine").players[0])).base()
+    assert (mine.answer, mine.twice(4), mine.twice.cache_info().maxsize) == (102334155, 8, 3)
+
+
 def test_a_class_from_a_script_has_one_identity_in_every_process_until_it_is_edited():
     def program(code):
         return (
             f"{code}\nfrom skittish.experiments.sweeps import document, identity\n"
-            "answer = identity.identity(document.load_plan({'scenarios': 'lure', 'navigators': Mine}))"
+            "answer = identity.Identity().of(document.load_plan({'scenarios': 'lure', 'navigators': Mine}))"
         )
 
     def identity_here(code):
@@ -150,7 +233,7 @@ def test_a_navigator_that_cannot_travel_is_refused_before_anything_is_written(tm
 
 
 def claim(folder, **change):
-    return open_journal(folder, load_plan(SMALL | change))
+    return Folder(folder, load_plan(SMALL | change)).open()
 
 
 @pytest.mark.parametrize(
@@ -174,12 +257,9 @@ def test_another_sweeps_folder_is_refused(tmp_path, change, cause):
     [
         ("runs.csv", "mine", "already holds runs.csv"),
         ("manifest.json", "[]", "not the manifest"),
-        ("manifest.json", '{"format": "skittish sweep", "version": 2}', "format version 2"),
-        (
-            "manifest.json",
-            '{"format": "skittish sweep", "version": 1, "versions": {"skittish": "0.0"}}',
-            "skittish 0.0",
-        ),
+        ("summary.tex", "mine", "already holds summary.tex"),
+        ("manifest.json", '{"format": "skittish sweep", "version": 3}', "format version 3"),
+        ("manifest.json", '{"format": "skittish sweep", "version": 2, "scenarios": 1}', "damaged"),
     ],
 )
 def test_files_that_are_not_ours_are_left_alone(tmp_path, name, text, cause):
@@ -194,11 +274,64 @@ def test_a_folder_in_use_is_refused(tmp_path):
         pass
 
 
+def test_another_release_may_read_a_folder_but_not_add_to_it(tmp_path):
+    with claim(tmp_path):
+        manifest = json.loads((tmp_path / "manifest.json").read_text())
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest | {"versions": {"skittish": "0.0"}}))
+    with pytest.raises(sk.SkittishError, match=r"made by skittish 0\.0"):
+        sk.sweep(SMALL, tmp_path)
+    with claim(tmp_path) as journal:
+        assert len(journal) == 0
+
+
+def test_labels_are_for_display_and_can_be_changed(tmp_path):
+    def plan(**label):
+        costmap = {"name": "costmap", "weight": [1, 2], "decay": 2} | label
+        return load_plan({"scenarios": {"scenario": "lure", "limit": 9} | label, "navigators": costmap})
+
+    with Folder(tmp_path, plan()).open():
+        labelled = plan(label="A*")
+    assert [each.label for each in (*labelled.games, *labelled.players)] == ["A*", "A* weight=1", "A* weight=2"]
+    assert not Folder(tmp_path, labelled).is_new
+
+
 def test_the_journal_knows_what_is_missing(tmp_path):
-    with claim(tmp_path) as journal:
+    with claim(tmp_path, seeds=4501) as journal:
         journal.add(Record(row, "won") for row in range(9000) if row not in (0, 4095, 4096))
-    with claim(tmp_path) as journal:
+    with claim(tmp_path, seeds=4501) as journal:
         assert list(journal.missing(9001)) == [0, 4095, 4096, 9000]
+
+
+def test_damage_to_a_journal_is_named_or_harmless(tmp_path):
+    records = [Record(row, "won", 7, 0.5, 1.5, b"abcdefg") for row in range(6)]
+    folder, file = Folder(tmp_path, load_plan(SMALL)), tmp_path / "journal.sqlite"
+    with folder.open() as journal:
+        journal.add(records)
+    sound, refusals = file.read_bytes(), []
+    for at in np.flatnonzero(np.frombuffer(sound, np.uint8))[::3]:
+        file.write_bytes(sound[:at] + bytes([sound[at] ^ (0x81 if at % 2 else 0x02)]) + sound[at + 1 :])
+        try:
+            with folder.open() as journal:
+                assert set(journal) <= set(records)  # a row that is missing is played again
+        except sk.SkittishError as error:
+            refusals.append(str(error))
+    assert len(refusals) > 80
+    assert all("journal.sqlite is damaged" in message for message in refusals)
+
+
+def test_labels_stay_text_in_markdown_and_latex():
+    label = "*a*|b_ <i>&amp; [c](d) `e` \\input{f} 5% $g$ ~h~ #1 --\nhttp://i"
+    plan = load_plan({"scenarios": [{"scenario": "lure", "label": label}, "rooms"], "navigators": {"shortest": {"label": label}}, "seeds": 1})
+    scores = score(plan, [Record(0, "won", 5), Record(1, "late", 9)])
+    cells = [token for token in MarkdownIt().enable(["table", "strikethrough"]).parse(to_markdown(plan, scores)) if token.type == "inline"]
+    assert len(cells) == 4 * 7
+    for cell in cells[7:9]:
+        assert [(part.type, part.content) for part in cell.children] == [("text", label.replace("\n", " "))]
+    assert (
+        r"{*a*\textbar{}b\_ \textless{}i\textgreater{}\&amp; [c](d) \textasciigrave{}e\textasciigrave{} "
+        r"\textbackslash{}input\{f\} 5\% \$g\$ \textasciitilde{}h\textasciitilde{} \#1 -{}- http://i} & "
+        r"50.0 (9.5, 90.5) &  & 5.0 &  &  \\"
+    ) in to_latex(plan, scores)
 
 
 @pytest.mark.parametrize(("wins", "runs"), [(0, 10), (7, 10), (10, 10), (431, 600)])

@@ -3,11 +3,14 @@
 import csv
 import json
 import os
+import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
 import psutil
 import pytest
@@ -103,7 +106,8 @@ def test_each_row_is_the_game_that_run_plays(summary):
         trace = sk.run(sk.deal("rooms", int(row["seed"]), size=12), "costmap", seed=int(row["seed"]))
         assert (row["outcome"], row["ticks"]) == (trace.outcome, str(trace.ticks))
     assert summary.totals[0].won == sum(row["outcome"] == "won" for row in rows[::2])
-    assert [path.name for path in summary.files if path.exists()][2:] == ["summary.png", "scenarios.png"]
+    written = " ".join(path.name for path in summary.files[2:] if path.exists())
+    assert written == "summary.md summary.tex summary.png summary.pdf scenarios.png scenarios.pdf"
 
 
 def test_a_name_stays_text_in_a_spreadsheet(summary):
@@ -119,7 +123,7 @@ def test_a_run_that_raises_is_recorded_and_raises_again_on_replay(summary):
 def test_the_command_resumes_and_replays_a_row(file, summary, no_plots):
     command = ["sweep", str(file), "--out", str(file.parent / "out")]
     answer = json.loads(CliRunner().invoke(main, [*command, "--json"]).stdout)
-    assert (answer["runs"], answer["resumed"], len(answer["files"])) == (160, 160, 2)
+    assert (answer["runs"], answer["resumed"], len(answer["files"])) == (160, 160, 4)
     assert "mine.py:Drunk" in CliRunner().invoke(main, command).stdout
     answer = json.loads(CliRunner().invoke(main, [*command, "--replay", "9", "--json"]).stdout)
     assert str(answer["ticks"]) == results(summary.files[0])[9]["ticks"]
@@ -128,18 +132,18 @@ def test_the_command_resumes_and_replays_a_row(file, summary, no_plots):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="signals")
-@pytest.mark.parametrize("mishap", ["ctrl-c", "kill -9", "lost worker"])
+@pytest.mark.parametrize("mishap", ["ctrl-c", "kill -9"])
 def test_it_resumes_after(mishap, file, summary, tmp_path, start, no_plots):
     out, gate = tmp_path / "out", tmp_path / "gate"
     command = start("-m", "skittish", "sweep", file, "--out", out, "--jobs", 1, GATE=str(gate))
-    worker = worker_at(gate)
+    worker_at(gate)
     eventually(lambda: (out / "journal.sqlite").stat().st_size > 8192)  # some runs have been recorded
     if mishap == "ctrl-c":
         os.killpg(command.pid, signal.SIGINT)
     else:
-        os.kill(command.pid if mishap == "kill -9" else worker.pid, signal.SIGKILL)
+        command.kill()
     message = command.communicate(timeout=60)[1]  # which also waits for the worker to go
-    assert command.returncode == {"ctrl-c": 130, "kill -9": -9, "lost worker": 2}[mishap]
+    assert command.returncode == {"ctrl-c": 130, "kill -9": -9}[mishap]
     assert mishap == "kill -9" or ("to resume" in message and "Traceback" not in message)
 
     again = sk.sweep(file, out, jobs=2)
@@ -153,10 +157,67 @@ def test_it_resumes_after_a_full_disk(file, summary, tmp_path, no_plots):
     def fill_up():
         resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
 
-    command = [sys.executable, "-B", "-m", "skittish", "sweep", file, "--out", tmp_path, "--jobs", "1"]
-    failed = subprocess.run(command, preexec_fn=fill_up, capture_output=True, text=True, check=False)
+    command = [sys.executable, "-m", "skittish", "sweep", file, "--out", tmp_path, "--jobs", "1"]
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    failed = subprocess.run(command, env=env, preexec_fn=fill_up, capture_output=True, text=True, check=False)
     assert (failed.returncode, "to resume" in failed.stderr) == (2, True)
     assert results(sk.sweep(file, tmp_path, jobs=1).files[0]) == results(summary.files[0])
+
+
+@pytest.mark.skipif(os.name != "posix", reason="signals")
+def test_a_run_that_crashes_or_hangs_costs_that_run_alone(tmp_path, no_plots):
+    class Frail(sk.BaseNavigator):
+        def decide(self, position, opponents, obstacles):
+            if self.seed == 1:
+                os._exit(3)
+            if self.seed == 3 and not (tmp_path / "killed once").exists():  # as if from outside
+                (tmp_path / "killed once").touch()
+                os.kill(os.getpid(), signal.SIGKILL)
+            while self.seed == 4 and not (tmp_path / "mended").exists():
+                time.sleep(0.1)
+            return sk.Decision(position)
+
+    plan = {"scenarios": {"scenario": "lure", "limit": 1}, "navigators": Frail, "seeds": 6, "timeout": 2}
+    rows = results(sk.sweep(plan, tmp_path, jobs=2).files[0])
+    assert [row["outcome"] for row in rows] == ["late", "error", "late", "late", "error", "late"]
+    assert rows[1]["error"] == "Crash: its process ended with status 3"
+    assert rows[4]["error"].startswith("Timeout: the run was stopped after 2 s")
+    assert sk.sweep(plan, tmp_path).resumed == 6
+
+    (tmp_path / "mended").touch()
+    again = sk.sweep(plan | {"timeout": 60}, tmp_path, jobs=1)
+    assert (again.resumed, again.errors) == (5, 1)
+
+
+@pytest.fixture
+def first_format(tmp_path):
+    """A sweep and its folder, as skittish wrote it in format 1."""
+    return shutil.copytree(Path(__file__).with_name("sweep-v1"), tmp_path / "old")
+
+
+def test_a_folder_in_format_1_opens_whole(first_format, no_plots):
+    runs, scores = first_format / "results/runs.csv", first_format / "results/summary.csv"
+    old_runs, old_scores = runs.read_text(), scores.read_text().splitlines()
+    for _ in ("migrating", "migrated"):
+        runs.unlink()
+        assert sk.sweep(first_format / "sweep.yaml", first_format / "results").resumed == 18
+        assert runs.read_text() == old_runs
+        assert all(new.startswith(old) for new, old in zip(scores.read_text().splitlines(), old_scores, strict=True))
+
+
+def test_a_folder_in_format_1_is_finished_but_not_by_other_code(first_format, no_plots):
+    file, out, code = (first_format / name for name in ("sweep.yaml", "results", "mine.py"))
+    before, text = results(out / "runs.csv"), code.read_text()
+    with closing(sqlite3.connect(out / "journal.sqlite")) as journal, journal:
+        journal.execute("DELETE FROM runs WHERE row = 7")
+    code.write_text(text.replace("== 1", "== 2"))
+    with pytest.raises(sk.SkittishError, match=r"'mine\.py:Mine' is new or has changed"):
+        sk.sweep(file, out)
+    code.write_text(text)
+    with pytest.warns(sk.SkittishWarning, match="an earlier skittish began this sweep"):
+        assert sk.sweep(file, out, jobs=1).resumed == 17
+    after = results(out / "runs.csv")
+    assert (after[:7], after[7]["seed"], after[8:]) == (before[:7], "0", before[8:])
 
 
 def test_a_cluster_needs_no_files_and_survives_a_lost_worker(file, summary, tmp_path, start, no_plots):
@@ -174,7 +235,7 @@ def test_a_cluster_needs_no_files_and_survives_a_lost_worker(file, summary, tmp_
     command = start("-m", "skittish", "sweep", private / "sweep.yaml", "--out", tmp_path / "out", "--cluster", address)
     eventually((tmp_path / "out" / "manifest.json").exists)
     (private / "mine.py").unlink()
-    worker_at(gate).kill()
+    worker_at(gate).parent().kill()
     eventually(lambda: len(gate.read_text().split()) == 2)  # the other worker has taken the run over
     gate.unlink()
 

@@ -27,7 +27,7 @@ def sweep(path: Path, out: Path, jobs: int | None, cluster: str | None, row: int
         seeds: 100
     """
     from skittish.experiments.sweeps import sweep as sweeps
-    from skittish.experiments.sweeps.folder import RESUME
+    from skittish.experiments.sweeps.plan import RESUME
 
     announce_compiling()
     if row is not None:
@@ -40,7 +40,7 @@ def sweep(path: Path, out: Path, jobs: int | None, cluster: str | None, row: int
         raise click.exceptions.Exit(INTERRUPTED) from None
     if summary.errors:
         advice = "runs.csv has their messages, and --replay ROW shows a traceback"
-        click.echo(f"Warning: {summary.errors:,} of {summary.runs:,} runs raised an error; {advice}", err=True)
+        click.echo(f"Warning: {summary.errors:,} of {summary.runs:,} runs ended in an error; {advice}", err=True)
     files = [click.format_filename(file) for file in summary.files]
     if as_json:
         counts = {key: getattr(summary, key) for key in ("runs", "resumed", "errors")}
@@ -48,8 +48,9 @@ def sweep(path: Path, out: Path, jobs: int | None, cluster: str | None, row: int
         print_json(counts | scores | {"files": files})
         return
     click.echo(summary)
+    names = ", ".join(file.name for file in summary.files)
     earlier = f", {summary.resumed:,} of them done before" if summary.resumed else ""
-    click.echo(f"\n{summary.runs:,} runs{earlier}. Wrote {', '.join(files)}")
+    click.echo(f"\n{summary.runs:,} runs{earlier}. Wrote {names} in {click.format_filename(out)}")
     if not any(file.suffix == ".png" for file in summary.files):
         click.echo('For plots, run pip install ".[plot]" in a clone of skittish, and then this command again.')
 
@@ -57,13 +58,13 @@ def sweep(path: Path, out: Path, jobs: int | None, cluster: str | None, row: int
 def _replay(path: Path, out: Path, row: int, as_json: bool) -> None:
     from skittish.cli.games import report
     from skittish.experiments.sweeps.document import load_plan
-    from skittish.experiments.sweeps.folder import check_owner
+    from skittish.experiments.sweeps.folder import Folder
     from skittish.learning.result import Learned
     from skittish.views.figures import plot_learning
     from skittish.views.replay import save_replay
     from skittish.views.style import save_figure
 
-    check_owner(out, plan := load_plan(path))
+    Folder(out, plan := load_plan(path)).check_release()
     result = plan.run(row).play()
     if not isinstance(result, Learned):
         save_replay(result, page := out / f"row-{row}.html")

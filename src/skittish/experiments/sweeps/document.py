@@ -1,21 +1,19 @@
-"""Reads a sweep file, or a dict of the same shape, into a Plan. Whatever can be checked before any run is."""
+"""Reads a sweep file, or a dict of the same shape, into a Plan."""
 
-import ast
-import inspect
 import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 import numpy as np
-from pydantic import BeforeValidator, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, ValidationError, model_validator
 
 from skittish.errors import SkittishError, check_count, unknown_name
-from skittish.experiments.sweeps.plan import FITTING, Games, Learning, Navigating, Plan, Player, shown
+from skittish.experiments.sweeps.plan import FITTING, Games, InFile, Learning, Navigating, Plan, Player, shown
 from skittish.formats.documents import Document, Key, Source, tidy
 from skittish.formats.examples import EXAMPLES, example_path
 from skittish.formats.files import PathLike, as_path, beside, naming
@@ -23,9 +21,7 @@ from skittish.formats.layout import Layout
 from skittish.formats.letters import MapFile
 from skittish.formats.maps import read_map
 from skittish.formats.scenarios import is_scenario, load_scenario
-from skittish.learning.training import learn
 from skittish.navigators.registry import NavigatorSpec, find_navigator, navigator_name
-from skittish.simulation.pilot import Pilot
 from skittish.simulation.scenario import Scenario
 from skittish.world.generators import GENERATORS
 from skittish.world.grid import Grid
@@ -59,6 +55,7 @@ class _GamesEntry(Document):
     map: Axis[Any] = Field([])
     scenario: Axis[Any] = Field([])
     name: str | None = None
+    label: str | None = None
     size: Axis[int | list[int]] = Field([])
     opponents: Axis[int | list[int]] = Field([])
     kinds: Axis[Annotated[Any, BeforeValidator(_mixed)]] = Field([])
@@ -88,6 +85,7 @@ class _SweepFile(Document):
     navigators: Axis[Any] = Field([])
     learners: Axis[Any] = Field([])
     seeds: Any = 100
+    timeout: Annotated[FiniteFloat, Field(gt=0)] = 600.0
 
     @model_validator(mode="after")
     def _one_sort_of_player(self) -> Self:
@@ -105,40 +103,39 @@ def load_plan(sweep: PathLike | Mapping[str, Any]) -> Plan:
             fault = errors.errors()[0]
             cause = fault.get("ctx", {}).get("error", fault["msg"])
             raise SkittishError(f"{_dotted('the sweep', *fault['loc'][:3])}: {cause}") from None
-        return _Reader(Path("sweep"), lambda *keys: naming(_dotted("the sweep", *keys))).plan(file)
+        return _Reader(Path("sweep"), lambda *keys: _dotted("the sweep", *keys)).plan(file)
     with naming(path := as_path(sweep)):
         source = Source(path)
-        return _Reader(path, source.at).plan(source.validate(_SweepFile))
+        file = source.validate(_SweepFile)
+    return _Reader(path, lambda *keys: f"{path}: line {source.line(*keys)}, {keys[0]}").plan(file)
 
 
 class _Reader:
-    """Expands a file's entries. `at` puts an entry's place in the file before an error."""
+    """Expands a file's entries. `place` says where one is, for an error."""
 
-    def __init__(self, path: Path, at: Callable[..., AbstractContextManager[None]]) -> None:
-        self.path, self.at = path, at
+    def __init__(self, path: Path, place: Callable[..., str]) -> None:
+        self.path, self.place = path, place
 
     def plan(self, file: _SweepFile) -> Plan:
-        with self.at("seeds"):
+        with naming(self.place("seeds")):
             seeds = _seeds(file.seeds)
         games: list[Games] = []
         for i, entry in enumerate(file.scenarios):
-            with self.at("scenarios", i):
+            with naming(self.place("scenarios", i)):
                 for each in self._games(entry):
-                    trial = each.scenario(seeds[0])
+                    each.scenario(seeds[0])  # refuses what cannot be dealt
                     games.append(each)
         players: list[Player] = []
         for i, given in enumerate(file.navigators or file.learners):
-            with self.at("navigators" if file.navigators else "learners", i):
-                for player in self._players(given, learning=not file.navigators):
-                    _try_out(player, trial)
-                    players.append(player)
-        return Plan(_told_apart(games), seeds, _told_apart(players))
+            with naming(place := self.place("learners" if file.learners else "navigators", i)):
+                players += self._players(given, place, learning=bool(file.learners))
+        return Plan(_told_apart(games), seeds, _told_apart(players), file.timeout)
 
     def _games(self, entry: _GamesEntry) -> Iterator[Games]:
-        axes = {key: values for key, values in entry if values and key not in ("map", "scenario", "name")}
+        axes = {key: values for key, values in entry if values and key not in ("map", "scenario", "name", "label")}
         for given in entry.map or entry.scenario:
             name, base = self._open(given)
-            for label, settings in _variants(entry.name or name, axes):
+            for label, settings in _variants(entry.name or name, entry.label, axes):
                 yield _adjusted(base, label, settings)
 
     def _open(self, given: Any) -> tuple[str, Scenario | MapFile | str]:
@@ -158,24 +155,27 @@ class _Reader:
             path = example_path(word)
         return self._open(load_scenario(path)) if is_scenario(path) else (path.stem, read_map(path))
 
-    def _navigator(self, given: NavigatorSpec) -> Navigating:
+    def _navigator(self, given: NavigatorSpec, place: str) -> Navigating:
         """Ours go to workers by name, and a user's own as code."""
         if not isinstance(given, str):
-            return Navigating(navigator_name(given), given, {})
+            return Navigating(navigator_name(given), given, {}, place)
         source, _, name = map(str.strip, given.rpartition(":"))
         if not source:
-            return Navigating(_hyphened(name), _hyphened(name), {})
-        if not source.endswith(".py"):
-            return Navigating(f"{source}:{name}", find_navigator(f"{source}:{name}"), {})
-        file = beside(self.path, source)
-        factory = find_navigator(f"{file}:{name}")
-        return Navigating(f"{source}:{name}", factory, {}, code=ast.unparse(ast.parse(file.read_bytes())))
+            find_navigator(name := _hyphened(name))
+            return Navigating(name, name, {}, place)
+        file = InFile(beside(self.path, source), name) if source.endswith(".py") else None
+        return Navigating(
+            f"{source}:{name}", find_navigator(f"{file.path if file else source}:{name}"), {}, place, file
+        )
 
-    def _players(self, entry: Any, learning: bool) -> Iterator[Player]:
+    def _players(self, entry: Any, place: str, learning: bool) -> Iterator[Player]:
         given, axes = _name_and_settings(entry)
-        player = Learning(_hyphened(given), _hyphened(given), {}) if learning else self._navigator(given)
-        known = inspect.signature(learn if learning else find_navigator(player.base)).parameters
-        for label, settings in _variants(player.label, {_keyword(key, known): values for key, values in axes.items()}):
+        player = Learning(_hyphened(given), _hyphened(given), {}, place) if learning else self._navigator(given, place)
+        labels = [axes.pop(key) for key in list(axes) if tidy(key) == "label"]
+        if labels and len(labels[0]) != 1:
+            raise SkittishError("expected one `label`: the values that vary are put after it")
+        axes = {_keyword(key, is_ours=isinstance(player.base, str)): values for key, values in axes.items()}
+        for label, settings in _variants(player.label, shown(labels[0]) if labels else None, axes):
             yield replace(player, label=label, settings=settings)
 
 
@@ -238,46 +238,23 @@ def _name_and_settings(entry: Any) -> tuple[Any, dict[Any, Any]]:
         raise SkittishError(str(error)) from None
 
 
-def _keyword(written: Any, parameters: Mapping[str, inspect.Parameter]) -> str:
-    """The parameter that a setting means."""
-    key = str(written if written in parameters else tidy(str(written)))
-    if key in _RESERVED:
+def _keyword(written: Any, is_ours: bool) -> str:
+    """The parameter that a setting means. A user's own class is given it just as it was written."""
+    if (key := tidy(str(written)) if is_ours else str(written)) in _RESERVED:
         raise SkittishError(f"`{key}` cannot be set here: it belongs to the sweep or its scenarios")
-    if key in parameters:
-        return key
-    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
-        return str(written)
-    if not (choices := [name for name in parameters if name not in _RESERVED]):
-        raise SkittishError(f"unknown setting {written!r}; this navigator takes none")
-    raise unknown_name("setting", written, choices)
+    return str(key)
 
 
-def _variants(name: str, axes: Mapping[str, list[Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
-    """A label and settings for each combination of values."""
+def _variants(name: str, label: str | None, axes: Mapping[str, list[Any]]) -> Iterator[tuple[str, dict[str, Any]]]:
+    """A label and settings for each combination of values. All follow a name, but only those that vary a label."""
     if empty := [key for key, values in axes.items() if not values]:
         raise SkittishError(f"`{empty[0]}` lists no values")
     if (count := math.prod(map(len, axes.values()))) > MAX_VARIANTS:
         raise SkittishError(f"its lists make {count:,} combinations, over the limit of {MAX_VARIANTS:,}")
     for values in itertools.product(*axes.values()):
         settings = dict(zip(axes, values, strict=True))
-        yield " ".join([name, *(f"{key}={shown(value)}" for key, value in settings.items())]), settings
-
-
-def _try_out(player: Player, scenario: Scenario) -> None:
-    """Set a player up once, which refuses bad settings and compiles its kernels before every worker would."""
-
-    def stop(*_: int) -> None:
-        raise InterruptedError
-
-    try:
-        if isinstance(player, Learning):
-            player.play(scenario, 0, progress=stop)
-        else:
-            Pilot(scenario, player.base, 0, **player.settings)
-    except SkittishError:
-        raise
-    except (Exception, SystemExit):
-        return  # its runs will record whatever else goes wrong
+        told = (f"{key}={shown(value)}" for key, value in settings.items() if not label or len(axes[key]) > 1)
+        yield " ".join([label or name, *told]), settings
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:

@@ -1,105 +1,86 @@
-"""A sweep's folder: a manifest that says whose it is, and a journal of the runs that are done."""
+"""A sweep's folder: a manifest that says whose it is, a journal of the runs that are done, and the results."""
 
 import json
 import platform
-import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
+from typing import Any
 
-from skittish.errors import SkittishError
-from skittish.experiments.sweeps.identity import identity
-from skittish.experiments.sweeps.plan import Plan, Record
+from skittish.errors import SkittishError, SkittishWarning
+from skittish.experiments.sweeps.identity import Identity
+from skittish.experiments.sweeps.journal import Journal, open_journal
+from skittish.experiments.sweeps.migration import FirstIdentity
+from skittish.experiments.sweeps.plan import Plan
 from skittish.formats.files import naming, write_text
 
-FORMAT, VERSION = "skittish sweep", 1
+FORMAT, VERSION = "skittish sweep", 2
 MANIFEST, JOURNAL, RUNS, SUMMARY = "manifest.json", "journal.sqlite", "runs.csv", "summary.csv"
-OVERVIEW, BY_SCENARIO = "summary.png", "scenarios.png"
+MARKDOWN, LATEX = "summary.md", "summary.tex"
+OVERVIEW, BY_SCENARIO = ("summary.png", "summary.pdf"), ("scenarios.png", "scenarios.pdf")
 
-RESUME = "run the same command again to resume"
-_PAGE = 4096  # rows looked up at a time
-
-
-class Journal:
-    """The finished runs. SQLite keeps each batch whole or not at all, whatever stops the process."""
-
-    def __init__(self, database: sqlite3.Connection) -> None:
-        self._database = database
-
-    def __len__(self) -> int:
-        return int(self._database.execute("SELECT count(*) FROM runs").fetchone()[0])
-
-    def __iter__(self) -> Iterator[Record]:
-        return map(Record._make, self._database.execute("SELECT * FROM runs ORDER BY row"))
-
-    def add(self, records: Iterable[Record]) -> None:
-        with self._database:
-            self._database.executemany(f"INSERT INTO runs VALUES ({','.join('?' * len(Record._fields))})", records)
-
-    def missing(self, total: int) -> Iterator[int]:
-        """The rows below `total` that have not been run."""
-        for first in range(0, total, _PAGE):
-            rows = range(first, min(first + _PAGE, total))
-            found = self._database.execute("SELECT row FROM runs WHERE row BETWEEN ? AND ?", (first, rows[-1]))
-            done = {row for (row,) in found}
-            yield from (row for row in rows if row not in done)
+_FIRST_FILES = (MANIFEST, JOURNAL, RUNS, SUMMARY, OVERVIEW[0], BY_SCENARIO[0])  # those of format 1
+_LATER_FILES = (MARKDOWN, LATEX, OVERVIEW[1], BY_SCENARIO[1])
 
 
-@contextmanager
-def open_journal(folder: Path, plan: Plan) -> Iterator[Journal]:
-    """Claim a folder for a plan, or take it up again. No other process can until the block ends."""
-    _claim(folder, plan)
-    try:
-        with closing(sqlite3.connect(folder / JOURNAL, timeout=0)) as database:
-            database.executescript(
-                "PRAGMA locking_mode = EXCLUSIVE; PRAGMA cache_size = -512; BEGIN EXCLUSIVE;"
-                f"CREATE TABLE IF NOT EXISTS runs (row INTEGER PRIMARY KEY, {', '.join(Record._fields[1:])}); COMMIT;"
-            )
-            yield Journal(database)
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-            raise SkittishError(f"{folder}: another process is running this sweep") from None
-        raise SkittishError(f"{folder / JOURNAL}: {error}; once there is room to write, {RESUME}") from error
-    except sqlite3.DatabaseError as error:
-        raise SkittishError(f"{folder / JOURNAL} is damaged ({error}); delete it to start the sweep over") from error
+class Folder:
+    """A folder that is free for a plan, or already its own. Any other is refused. Nothing is written until `open`."""
 
+    def __init__(self, path: Path, plan: Plan) -> None:
+        self.path, self._plan = path, plan
+        self._identity = Identity().of(plan)
+        self._manifest = self._inspect()
 
-def _claim(folder: Path, plan: Plan) -> None:
-    with naming(folder):
-        if folder.is_file():
-            raise SkittishError("this is a file; give the name of a folder")
-        taken = [name for name in (MANIFEST, JOURNAL, RUNS, SUMMARY, OVERVIEW, BY_SCENARIO) if (folder / name).exists()]
-        if taken and MANIFEST not in taken:
-            raise SkittishError(f"it already holds {taken[0]}, but no {MANIFEST} to say whose; choose another folder")
-    if taken:
-        check_owner(folder, plan)
-    else:
-        manifest = {"format": FORMAT, "version": VERSION, "versions": versions(), "runs": len(plan), **identity(plan)}
-        write_text(folder / MANIFEST, json.dumps(manifest, indent=2) + "\n")
+    @property
+    def is_new(self) -> bool:
+        return not self._manifest
 
+    @contextmanager
+    def open(self) -> Iterator[Journal]:
+        """Claim the folder, or take it up again. No other process can until the block ends."""
+        manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "versions": versions(), "runs": len(self._plan)}
+        if not (stored := self._inspect()):  # again, since another sweep may have come in the meantime
+            write_text(self.path / MANIFEST, _as_json(stored := manifest | self._identity))
+        is_old = stored["version"] < VERSION
+        with open_journal(self.path / JOURNAL, len(self._plan), migrate=is_old) as journal:
+            if is_old:
+                stored = manifest | {"begun_by": stored["versions"]} | self._identity
+                write_text(self.path / MANIFEST, _as_json(stored), overwrite=True)
+            self._manifest = stored
+            yield journal
 
-def check_owner(folder: Path, plan: Plan) -> None:
-    """Refuse a folder that any other sweep made, or any other release, whose runs might differ."""
-    with naming(folder / MANIFEST):
-        try:
-            manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8-sig"))
-            ours, newer = manifest["format"] == FORMAT, manifest["version"] > VERSION
-            release = None if newer else manifest["versions"]["skittish"]
-        except (ValueError, LookupError, TypeError):
-            ours = False
-        if not ours:
-            raise SkittishError("this is not the manifest of a skittish sweep; choose another folder")
-        if newer:
-            found = f"this sweep is in format version {manifest['version']}"
-            raise SkittishError(f"{found}, and this skittish reads up to version {VERSION}; upgrade skittish")
-    if release != versions()["skittish"]:
-        raise SkittishError(f"{folder} was made by skittish {release}; use that release, or choose another folder")
-    for key, planned in identity(plan).items():
-        if (stored := manifest.get(key)) != planned:
-            changed = [each["label"] for each in planned if each not in stored] if key != "seeds" and stored else []
-            cause = f"{changed[0]!r} is new or has changed" if changed else f"the {key} differ"
-            raise SkittishError(f"{folder} belongs to a different sweep: {cause}; choose another folder")
+    def check_release(self) -> None:
+        """Call this before playing any of its runs. Its results can be read by any release, but not added to."""
+        if self.is_new:
+            raise SkittishError(f"{self.path}: there is no sweep here yet; run it first")
+        is_old, release = self._manifest["version"] < VERSION, self._manifest["versions"]["skittish"]
+        if not is_old and release != versions()["skittish"]:
+            raise SkittishError(f"{self.path} was made by skittish {release}; use that release, or another folder")
+        if is_old or "begun_by" in self._manifest:
+            message = "an earlier skittish began this sweep, and its navigators may have played differently"
+            warnings.warn(f"{self.path}: {message}; a new folder would be all of one release", SkittishWarning, 2)
+
+    def _inspect(self) -> dict[str, Any]:
+        """Its manifest, which is empty if there is none yet."""
+        with naming(self.path):
+            if self.path.is_file():
+                raise SkittishError("this is a file; give the name of a folder")
+            taken = [name for name in _FIRST_FILES + _LATER_FILES if (self.path / name).exists()]
+            if not taken:
+                return {}
+            if MANIFEST not in taken:
+                raise SkittishError(
+                    f"it already holds {taken[0]}, but no {MANIFEST} to say whose; choose another folder"
+                )
+        manifest = _read_manifest(self.path / MANIFEST)
+        is_old = manifest["version"] < VERSION
+        if cause := _difference(manifest, FirstIdentity().of(self._plan) if is_old else self._identity, is_old):
+            raise SkittishError(f"{self.path} belongs to a different sweep: {cause}; choose another folder")
+        if is_old and taken[-1] in _LATER_FILES:
+            raise SkittishError(f"{self.path / taken[-1]}: a sweep now writes a file of this name; move yours away")
+        return manifest
 
 
 def versions() -> dict[str, str]:
@@ -112,3 +93,36 @@ def versions() -> dict[str, str]:
         "python": platform.python_version(),
         **{name: version(name) for name in ("numba", "numpy")},
     }
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    with naming(path):
+        try:
+            manifest: dict[str, Any] = json.loads(path.read_text(encoding="utf-8-sig"))
+            if manifest["format"] == FORMAT and manifest["version"] > VERSION:
+                found = f"this sweep is in format version {manifest['version']}"
+                raise SkittishError(f"{found}, and this skittish reads up to version {VERSION}; upgrade skittish")
+            entries = (*manifest["scenarios"], *manifest.get("navigators", ()), *manifest.get("learners", ()))
+            if manifest["format"] == FORMAT and manifest["versions"]["skittish"] and all(e["digest"] for e in entries):
+                return manifest
+        except (ValueError, LookupError, TypeError):
+            pass
+        raise SkittishError("this is not the manifest of a skittish sweep, or it is damaged; choose another folder")
+
+
+def _difference(manifest: dict[str, Any], identity: dict[str, Any], labels_count: bool) -> str | None:
+    def marks(entries: Any) -> list[Any]:
+        return [(each["digest"], labels_count and each.get("label")) for each in entries]
+
+    for key, planned in identity.items():
+        if key == "seeds":
+            if manifest.get(key) != planned:
+                return "the seeds differ"
+        elif (stored := marks(manifest.get(key, ()))) != marks(planned):
+            changed = [each["label"] for each, mark in zip(planned, marks(planned), strict=True) if mark not in stored]
+            return f"{changed[0]!r} is new or has changed" if changed and stored else f"the {key} differ"
+    return None
+
+
+def _as_json(manifest: dict[str, Any]) -> str:
+    return json.dumps(manifest, indent=2) + "\n"

@@ -2,16 +2,19 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skittish.errors import SkittishError, check_count
+from skittish.errors import SkittishError, call_checked, check_count
 from skittish.learning.result import Learned
 from skittish.learning.training import learn
 from skittish.navigators.registry import NavigatorSpec
 from skittish.simulation.dealing import deal
+from skittish.simulation.pilot import Pilot
 from skittish.simulation.runner import run
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.trace import Trace
@@ -19,6 +22,9 @@ from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 
 FITTING = ("radius", "cell_size", "neighbours")  # the settings that make a Grid of a map file
+
+RESUME = "run the same command again to resume"
+OVERDUE = "Timeout: the run was stopped"
 
 LATENCY_BINS = 256
 _BINS_AN_OCTAVE = 8
@@ -41,14 +47,26 @@ class Games:
         return deal(self.base, seed, trip=self.trip, name=self.label, **settings)  # type: ignore[no-any-return]
 
 
+class InFile(NamedTuple):
+    """What FILE.py:NAME stands for."""
+
+    path: Path
+    name: str
+
+
 @dataclass(frozen=True)
 class Navigating:
-    """A navigator, with its settings. `code` is the parsed text of its file, if it was named as FILE.py:CLASS."""
+    """A navigator, with its settings. `place` says where the sweep lists it."""
 
     label: str
     base: NavigatorSpec
     settings: Mapping[str, Any]
-    code: str | None = None
+    place: str
+    file: InFile | None = None
+
+    def set_up(self, scenario: Scenario) -> None:
+        """Refuse bad settings, and compile, without playing."""
+        Pilot(scenario, self.base, 0, **self.settings)
 
     def play(self, scenario: Scenario, seed: int) -> Trace:
         return run(scenario, self.base, seed=seed, **self.settings)
@@ -61,11 +79,20 @@ class Learning:
     label: str
     base: str
     settings: Mapping[str, Any]
+    place: str
+
+    def set_up(self, scenario: Scenario) -> None:
+        def stop(*_: int) -> None:
+            raise InterruptedError
+
+        with suppress(InterruptedError):
+            self.play(scenario, 0, progress=stop)
 
     def play(self, scenario: Scenario, seed: int, **more: Any) -> Learned:
         if scenario.goal is None:
             raise SkittishError(f"a learner needs a goal, and {scenario.name} has none")
-        return learn(scenario.grid, scenario.start, scenario.goal, self.base, seed=seed, **self.settings, **more)
+        task = scenario.grid, scenario.start, scenario.goal, self.base
+        return call_checked(f"cannot learn by {self.base}", learn, *task, seed=seed, **self.settings, **more)
 
 
 Player = Navigating | Learning
@@ -104,6 +131,14 @@ class Record(NamedTuple):
     updates: int | None = None
     first_arrival: int | None = None
     error: str | None = None
+    seconds: float | None = None  # this and the next two are of a game in metres
+    distance: float | None = None
+    closest: float | None = None
+
+
+def overdue(timeout: float) -> str:
+    """The error of a run that met the time limit."""
+    return f"{OVERDUE} after {timeout:g} s; if it needs longer, raise the sweep's `timeout`"
 
 
 def record(row: int, result: Trace | Learned) -> Record:
@@ -130,6 +165,7 @@ class Plan:
     games: Sequence[Games]
     seeds: Sequence[int]
     players: Sequence[Player]
+    timeout: float  # s that a run may take
 
     def __len__(self) -> int:
         return len(self.games) * len(self.seeds) * len(self.players)
@@ -142,3 +178,7 @@ class Plan:
     @property
     def learns(self) -> bool:
         return isinstance(self.players[0], Learning)
+
+    @property
+    def in_metres(self) -> bool:
+        return False

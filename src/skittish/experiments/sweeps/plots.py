@@ -1,13 +1,16 @@
 """A sweep's results as figures."""
 
 import textwrap
+import warnings
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from skittish.experiments.sweeps.plan import Plan
 from skittish.experiments.sweeps.scores import Score
-from skittish.views.style import OPPONENT, ROBOT, SERIES, WALL, new_figure
+from skittish.views.style import OPPONENT, ROBOT, SERIES, WALL, new_figure, save_figure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,8 +21,19 @@ _MOST_ROWS = 40
 _MARKERS = "osD^vP"
 
 
-def overview(totals: Sequence[Score], learns: bool) -> "Figure":
-    """A row for each player: its win rate, how that differs from the first's, its ticks and its cost."""
+def save(figure: "Figure", paths: Sequence[Path]) -> None:
+    """Write a figure in several formats. In a PDF its text is TrueType, as journals ask."""
+    from matplotlib import rc_context
+
+    with warnings.catch_warnings(), rc_context({"pdf.fonttype": 42}):
+        warnings.filterwarnings("ignore", "Glyph")  # a label in a script that the font lacks
+        for path in paths:
+            save_figure(figure, path, overwrite=True)
+            figure.set_layout_engine("none")  # laying it out is half the work, and once is enough
+
+
+def overview(totals: Sequence[Score], plan: Plan) -> "Figure":
+    """A row for each player: its win rate, how that differs from the first's, its time and its cost."""
     scores, rows = totals[:_MOST_ROWS], np.arange(min(len(totals), _MOST_ROWS))
     figure, (wins, paired, ticks, cost) = new_figure(1, 4, panel=(3.3, 1.6 + 0.4 * len(rows)), sharey=True)
     _label_rows(wins, [score.navigator for score in totals])
@@ -29,17 +43,17 @@ def overview(totals: Sequence[Score], learns: bool) -> "Figure":
     _intervals(paired, rows, differences, color=ROBOT, marker="o")
     paired.axvline(0, color=WALL, linewidth=0.8)
     paired.set(xlabel="Less the first's (points, paired)")
-    ticks.barh(rows, _column(scores, "ticks")[0], height=0.5, color=ROBOT)
-    ticks.set(xlabel="Mean ticks of a win")
+    ticks.barh(rows, _column(scores, "seconds" if plan.in_metres else "ticks")[0], height=0.5, color=ROBOT)
+    ticks.set(xlabel=f"Mean {'seconds' if plan.in_metres else 'ticks'} of a win")
     names = (
         {"first_arrival": "until first arrival", "updates": "in all"}
-        if learns
+        if plan.learns
         else {"mean_ms": "mean", "p99_ms": "p99"}
     )
     costs = _column(scores, *names)
     for values, label, colour, marker in zip(costs, names.values(), (ROBOT, OPPONENT), _MARKERS, strict=False):
         cost.plot(values, rows, marker, color=colour, label=label)
-    cost.set(xlabel="Mean steps of training" if learns else "Time for a decision (ms)")
+    cost.set(xlabel="Mean steps of training" if plan.learns else "Time for a decision (ms)")
     if (costs > 0).any():
         low, high = np.log10(costs[costs > 0].min()), np.log10(costs[costs > 0].max())
         cost.set(xscale="log", xlim=(10 ** np.floor(low - 0.05), 10 ** np.ceil(high + 0.05)))

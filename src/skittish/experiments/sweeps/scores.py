@@ -25,7 +25,7 @@ class Score(NamedTuple):
     late: int
     no_route: int
     errors: int
-    win_rate: float  # a run that raised is not a win
+    win_rate: float  # an error is not a win
     win_low: float
     win_high: float
     difference: float | None  # its win rate less the first navigator's, game by game
@@ -37,6 +37,11 @@ class Score(NamedTuple):
     p99_ms: float | None  # to within 5%
     updates: float | None  # a learner's mean
     first_arrival: float | None  # a learner's mean steps until it first arrived, of runs in which it did
+    crashed: int  # into a wall; this and the rest are of games in metres
+    seconds: float | None  # the mean, of games won
+    seconds_difference: float | None  # as for ticks
+    distance: float | None  # the mean metres driven, in games won
+    closest: float | None  # the mean of the least metres between bodies, in games won
 
 
 def wilson_interval(wins: int, runs: int) -> tuple[float, float]:
@@ -87,9 +92,12 @@ class _Tally:
         self.gained += won and not first_won
         self.lost += first_won and not won
         if won:
-            self._note("ticks", record.ticks)
+            for name in ("ticks", "seconds", "distance", "closest"):
+                self._note(name, getattr(record, name))
         if won and first_won:
             self._note("ticks_difference", (record.ticks or 0) - (first.ticks or 0))
+            if record.seconds is not None and first.seconds is not None:
+                self._note("seconds_difference", record.seconds - first.seconds)
         self._note("mean_ms", record.mean_ms, len(record.latencies))
         self._note("updates", record.updates)
         self._note("first_arrival", record.first_arrival)
@@ -119,6 +127,11 @@ class _Tally:
             p99_ms=bin_milliseconds(int(np.searchsorted(below, 0.99 * below[-1]))) if below[-1] else None,
             updates=means.get("updates"),
             first_arrival=means.get("first_arrival"),
+            crashed=self.outcomes["crashed"],
+            seconds=means.get("seconds"),
+            seconds_difference=means.get("seconds_difference") if paired else None,
+            distance=means.get("distance"),
+            closest=means.get("closest"),
         )
 
     def _note(self, name: str, value: float | None, weight: int = 1) -> None:

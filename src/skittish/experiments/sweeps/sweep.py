@@ -1,9 +1,9 @@
 """Runs a sweep from start to finish, or from where it stopped."""
 
+import functools
 import sys
-import warnings
 from collections.abc import Callable, Mapping
-from contextlib import redirect_stdout
+from contextlib import ExitStack, redirect_stdout
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,18 +12,19 @@ from typing import Any
 import loky
 
 from skittish.errors import SkittishError, check_count
-from skittish.experiments.sweeps import plots
+from skittish.experiments.sweeps import plots, tables
+from skittish.experiments.sweeps.dispatch import MAX_JOBS, Executor, cluster_executor, local_executor, play
 from skittish.experiments.sweeps.document import load_plan
-from skittish.experiments.sweeps.folder import BY_SCENARIO, OVERVIEW, RUNS, SUMMARY, Journal, open_journal
+from skittish.experiments.sweeps.folder import BY_SCENARIO, LATEX, MARKDOWN, OVERVIEW, RUNS, SUMMARY, Folder
+from skittish.experiments.sweeps.journal import Journal
+from skittish.experiments.sweeps.packing import pack
 from skittish.experiments.sweeps.plan import Plan
 from skittish.experiments.sweeps.scores import Score, score
-from skittish.experiments.sweeps.tables import to_text, write_runs, write_summary
-from skittish.experiments.sweeps.workers import MAX_JOBS, Packed, cluster_workers, local_workers, pack, play
-from skittish.formats.files import PathLike, as_path
+from skittish.experiments.sweeps.worker import Task
+from skittish.formats.files import PathLike, as_path, write_text
 from skittish.learning.result import Learned
 from skittish.simulation.trace import Trace
 from skittish.views.progress import progress_bar
-from skittish.views.style import save_figure
 
 
 @dataclass(frozen=True, repr=False)
@@ -47,7 +48,7 @@ class Summary:
 
     @property
     def errors(self) -> int:
-        """How many runs raised. `runs.csv` has each one's message."""
+        """How many runs raised, crashed or hung. `runs.csv` has each one's message."""
         return sum(total.errors for total in self.totals)
 
     def replay(self, row: int) -> Trace | Learned:
@@ -55,7 +56,7 @@ class Summary:
         return self._plan.run(row).play()
 
     def __repr__(self) -> str:
-        return to_text(self.totals, self.by_scenario, self._plan.learns)
+        return tables.to_text(self._plan, self.totals + self.by_scenario)
 
 
 def sweep(
@@ -74,38 +75,58 @@ def sweep(
         raise SkittishError("give jobs or a cluster, not both: a cluster's workers are its jobs")
     jobs = loky.cpu_count() if jobs is None else check_count("jobs", jobs, 1, MAX_JOBS)
     with redirect_stdout(sys.stderr):  # whatever a user's navigator prints
-        folder, plan = as_path(out), load_plan(source)
-    packed = pack(plan)
-    with open_journal(folder, plan) as journal:
-        resumed = len(journal)
-        if resumed < len(plan):
-            _finish(journal, len(plan), packed, jobs, cluster)
-        write_runs(folder / RUNS, plan, journal)
+        plan = load_plan(source)
+    task, folder, players = _tasks(plan), Folder(as_path(out), plan), len(plan.players)
+    with ExitStack() as stack:
+
+        @functools.cache
+        def executor() -> Executor:
+            if cluster is not None:
+                return stack.enter_context(cluster_executor(cluster, plan.timeout))
+            return stack.enter_context(local_executor(min(jobs, len(plan)), plan.timeout))
+
+        if folder.is_new:  # a trial refuses bad settings before anything is written, and compiles before all would
+            list(play((task(row)._replace(trial=True) for row in range(players)), players, executor()))
+        journal = stack.enter_context(folder.open())
+        journal.forget_overdue(plan.timeout)
+        if (resumed := len(journal)) < len(plan):
+            folder.check_release()
+            _finish(journal, len(plan), task, executor())
         scores = score(plan, journal)
-        write_summary(folder / SUMMARY, scores)
-        totals, by_scenario = scores[: len(plan.players)], scores[len(plan.players) :]
-        figures = _draw(folder, plan, totals, by_scenario) if find_spec("matplotlib") else []
-    return Summary(len(plan), resumed, totals, by_scenario, [folder / RUNS, folder / SUMMARY, *figures], plan)
+        files = _write(folder.path, plan, journal, scores)
+    return Summary(len(plan), resumed, scores[:players], scores[players:], files, plan)
 
 
-def _finish(journal: Journal, total: int, packed: Callable[[int], Packed], jobs: int, cluster: str | None) -> None:
-    left = total - (done := len(journal))
-    with (
-        local_workers(min(jobs, left)) if cluster is None else cluster_workers(cluster) as workers,
-        progress_bar("Runs") as progress,
-    ):
-        progress(done, total)
-        for records in play(map(packed, journal.missing(total)), left, workers):
+def _tasks(plan: Plan) -> Callable[[int], Task]:
+    """Pack a plan's parts. Returns a function from a row to its task."""
+    packed = {id(part): pack(part) for parts in (plan.games, plan.players) for part in parts}
+
+    def task(row: int) -> Task:
+        run = plan.run(row)
+        return Task(row, packed[id(run.games)], run.seed, packed[id(run.player)])
+
+    return task
+
+
+def _finish(journal: Journal, total: int, task: Callable[[int], Task], executor: Executor) -> None:
+    with progress_bar("Runs") as progress:
+        progress(done := len(journal), total)
+        for records in play(map(task, journal.missing(total)), total - done, executor):
             journal.add(records)
             progress(done := done + len(records), total)
 
 
-def _draw(folder: Path, plan: Plan, totals: list[Score], by_scenario: list[Score]) -> list[Path]:
-    figures = {folder / OVERVIEW: plots.overview(totals, plan.learns)}
-    if len(plan.games) > 1:
-        figures[folder / BY_SCENARIO] = plots.by_scenario(by_scenario, len(totals))
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")  # a label in a script that the font lacks
-        for path, figure in figures.items():
-            save_figure(figure, path, overwrite=True)
-    return list(figures)
+def _write(folder: Path, plan: Plan, journal: Journal, scores: list[Score]) -> list[Path]:
+    tables.write_runs(folder / RUNS, plan, journal)
+    tables.write_summary(folder / SUMMARY, scores)
+    write_text(folder / MARKDOWN, tables.to_markdown(plan, scores), overwrite=True)
+    write_text(folder / LATEX, tables.to_latex(plan, scores), overwrite=True)
+    names, players = [RUNS, SUMMARY, MARKDOWN, LATEX], len(plan.players)
+    if find_spec("matplotlib"):
+        figures = {OVERVIEW: plots.overview(scores[:players], plan)}
+        if len(plan.games) > 1:
+            figures[BY_SCENARIO] = plots.by_scenario(scores[players:], players)
+        for formats, figure in figures.items():
+            plots.save(figure, [folder / name for name in formats])
+            names += formats
+    return [folder / name for name in names]
