@@ -138,7 +138,7 @@ def test_a_fault_is_named_before_anything_is_written(tmp_path, change, cause):
 
 
 @pytest.mark.parametrize(
-    ("entry", "cause"), [("wieght: 1", "did you mean 'weight'"), ("weight: [1, -1]", "weight must be")]
+    ("entry", "cause"), [("wieght: 1", "argument 'wieght'"), ("weight: [1, -1]", "weight must be")]
 )
 def test_a_bad_setting_is_named_before_anything_is_written(tmp_path, entry, cause):
     (tmp_path / "sweep.yaml").write_text(f"scenarios: lure\nnavigators:\n- shortest\n- {{name: costmap, {entry}}}")
@@ -321,9 +321,19 @@ def test_damage_to_a_journal_is_named_or_harmless(tmp_path):
 
 def test_labels_stay_text_in_markdown_and_latex():
     label = "*a*|b_ <i>&amp; [c](d) `e` \\input{f} 5% $g$ ~h~ #1 --\nhttp://i"
-    plan = load_plan({"scenarios": [{"scenario": "lure", "label": label}, "rooms"], "navigators": {"shortest": {"label": label}}, "seeds": 1})
+    plan = load_plan(
+        {
+            "scenarios": [{"scenario": "lure", "label": label}, "rooms"],
+            "navigators": {"shortest": {"label": label}},
+            "seeds": 1,
+        }
+    )
     scores = score(plan, [Record(0, "won", 5), Record(1, "late", 9)])
-    cells = [token for token in MarkdownIt().enable(["table", "strikethrough"]).parse(to_markdown(plan, scores)) if token.type == "inline"]
+    cells = [
+        token
+        for token in MarkdownIt().enable(["table", "strikethrough"]).parse(to_markdown(plan, scores))
+        if token.type == "inline"
+    ]
     assert len(cells) == 4 * 7
     for cell in cells[7:9]:
         assert [(part.type, part.content) for part in cell.children] == [("text", label.replace("\n", " "))]

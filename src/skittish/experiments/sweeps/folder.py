@@ -40,7 +40,12 @@ class Folder:
     @contextmanager
     def open(self) -> Iterator[Journal]:
         """Claim the folder, or take it up again. No other process can until the block ends."""
-        manifest: dict[str, Any] = {"format": FORMAT, "version": VERSION, "versions": versions(), "runs": len(self._plan)}
+        manifest: dict[str, Any] = {
+            "format": FORMAT,
+            "version": VERSION,
+            "versions": versions(),
+            "runs": len(self._plan),
+        }
         if not (stored := self._inspect()):  # again, since another sweep may have come in the meantime
             write_text(self.path / MANIFEST, _as_json(stored := manifest | self._identity))
         is_old = stored["version"] < VERSION
