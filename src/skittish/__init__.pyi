@@ -1,9 +1,11 @@
-from .adapters.driving.driver import Command as Command
-from .adapters.driving.driver import Driver as Driver
-from .adapters.driving.floor import Scan as Scan
 from .adapters.gym_learning import learn_env as learn_env
 from .drives.chua import chua as chua
 from .drives.schedule import schedule as schedule
+from .driving.driver import Driver as Driver
+from .driving.records import Command as Command
+from .driving.records import Mover as Mover
+from .driving.records import Sighting as Sighting
+from .driving.scan import Scan as Scan
 from .dynamics.chassis import Chassis as Chassis
 from .errors import NoRouteError as NoRouteError
 from .errors import SkittishError as SkittishError

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from skittish.adapters.driving.driver import Command, Driver
 from skittish.adapters.ros.messages import check_frame, read_grid, read_points, read_pose, read_scan, read_time
+from skittish.driving.driver import Driver
+from skittish.driving.records import Command
 from skittish.dynamics.chassis import Pose
 from skittish.errors import SkittishError, check_count
 from skittish.world.grid import Grid

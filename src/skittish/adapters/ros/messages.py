@@ -5,9 +5,10 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from skittish.adapters.driving.driver import Command
-from skittish.adapters.driving.floor import Points, Scan
+from skittish.driving.records import Command
+from skittish.driving.scan import Scan
 from skittish.dynamics.chassis import Pose
 from skittish.errors import SkittishError
 from skittish.world.grid import Grid
@@ -56,7 +57,7 @@ def write_twist(twist: Any, command: Command) -> None:
     twist.linear.x, twist.linear.y, twist.angular.z = command.forward, command.left, command.turn
 
 
-def write_path(path: Any, points: Points, new_pose: Callable[[], Any]) -> None:
+def write_path(path: Any, points: NDArray[np.float64], new_pose: Callable[[], Any]) -> None:
     """Fill in a `nav_msgs/Path` that has its header, with `PoseStamped`s that face along it."""
     legs = np.gradient(points, axis=0) if len(points) > 1 else np.zeros_like(points)
     path.poses = [new_pose() for _ in points]

@@ -6,9 +6,10 @@ import signal
 from contextlib import suppress
 from typing import Any
 
-from skittish.adapters.driving.driver import Command, Driver
 from skittish.adapters.ros.bridge import Bridge
 from skittish.adapters.ros.messages import write_path, write_twist
+from skittish.driving.driver import Driver
+from skittish.driving.records import Command
 from skittish.dynamics.chassis import Chassis
 from skittish.errors import MissingExtraError, unknown_name
 

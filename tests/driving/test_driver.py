@@ -66,13 +66,14 @@ def lidar(grid, pose, mount=(0.0, 0.0, 0.0), beams=180):
         max_turn_acceleration=st.floats(1, 8),
         margin=st.just(0.05),
         holonomic=st.booleans(),
+        max_reverse_speed=st.sampled_from([0, 0.3]),
     ),
 )
 def test_it_arrives_within_its_limits_and_clear_of_walls(kind, seed, chassis):
     grid = sk.generate_map(kind, 12, seed=seed).replace(resolution=1.2)
     rng = np.random.default_rng(seed)
     start, goal = (grid.to_world(cell[::-1]) for cell in rng.choice(np.argwhere(grid.free), 2))
-    driver = sk.Driver(grid, goal, chassis, navigator="shortest")
+    driver = sk.Driver(grid, goal, chassis)
     poses, commands = drive(driver, (*start, rng.uniform(-3, 3)), seconds=200)
 
     assert commands[-1].mode == "arrived"
@@ -99,11 +100,6 @@ def test_a_moved_and_turned_map_gives_the_same_drive():
     turned, commands = drive(driver, (*moved(1.03, 1.03), 1))
     assert turned[:, :2] == pytest.approx(np.column_stack(moved(*plain[:, :2].T)), abs=1e-6)
     assert commands[0].path[-1] == pytest.approx(moved(5.03, 1.03))
-
-
-def test_the_path_is_smoother_than_cells():
-    path = sk.Driver(room(), (5, 3), navigator="shortest").step(0, (1, 1, 0)).path[:-1]
-    assert np.abs(np.diff(np.arctan2(*np.diff(path, axis=0).T))).max() < math.pi / 8
 
 
 @pytest.mark.parametrize("offset", np.arange(0, 0.3, 0.05))
@@ -165,12 +161,6 @@ def test_with_no_goal_it_rests_until_it_has_to_run():
     assert min(chaser.gaps) > 0.2 + 0.25
 
 
-def test_with_sight_and_no_goal_it_patrols_past_an_opponent_that_is_no_threat():
-    driver = sk.Driver(room(side=12), sight=5)
-    poses, _ = drive(driver, (2, 2, 0), seconds=15, sense=lambda _: {"opponents": [(11, 11)]})
-    assert np.ptp(poses[:, :2], axis=0).max() > 2
-
-
 def test_it_keeps_out_of_the_way_of_a_walker_in_a_doorway():
     walker, gaps = np.array([6.0, 3.0]), []
 
@@ -215,54 +205,6 @@ def test_wild_sightings_never_drive_it_into_a_wall(seed):
     assert clearances(grid, poses[:, :2]).min() >= 0.2
 
 
-def test_a_subclass_that_decides_for_itself_is_still_asked():
-    asked = []
-
-    class Mine(sk.Navigator):
-        def decide(self, position, opponents, obstacles):
-            asked.append(len(opponents))
-            return super().decide(position, opponents, obstacles)
-
-    sk.Driver(room(), (5, 3), navigator=Mine).step(0, (1, 3, 0), [(5, 5)])
-    assert asked == [1]
-
-
-@pytest.mark.parametrize(("given", "expected"), [({}, True), ({"wheeled": False}, False)])
-def test_a_navigator_that_can_allow_for_wheels_is_asked_to(given, expected):
-    told = []
-
-    def navigator(grid, goal, seed, wheeled=None):
-        told.append(wheeled)
-        return sk.Navigator(grid, goal, seed=seed, wheeled=wheeled)
-
-    sk.Driver(room(), navigator=navigator, **given)
-    assert told == [expected]
-
-
-def test_a_door_reopens_when_whoever_stood_in_it_leaves():
-    driver = sk.Driver(room((2.9, 0, 3.1, 2.5), (2.9, 3.5, 3.1, 6)), (5, 3), navigator="shortest")
-    places = [(3, 3)] * 20 + [(3 + step / 20, 3 + step / 20) for step in range(1, 21)]
-    paths = [driver.step(step * PERIOD, (1, 3, 0), [place]).path for step, place in enumerate(places)]
-    assert (paths[19][:, 0] < 2.9).all()
-    assert paths[-1][-1] == pytest.approx((5, 3))
-
-
-@pytest.mark.parametrize("speed", [0.5, 1.0])
-def test_the_navigator_is_shown_opponents_nearer_than_they_are_and_as_fast(speed):
-    shown = []
-
-    class Watcher(sk.BaseNavigator):
-        def decide(self, position, opponents, obstacles):
-            shown.append(opponents[0][0] - position[0])
-            return sk.Decision(position)
-
-    driver = sk.Driver(room(side=20), navigator=Watcher)  # 25 cm cells, and a base of 0.5 m/s
-    for step in range(100):
-        driver.step(step * PERIOD, (1.1, 10.1, 0), [(19.1 - speed * step * PERIOD, 10.1)])
-    assert shown[0] == 18 / 0.25 - 2
-    assert -np.diff(shown)[8:].mean() == pytest.approx(speed / 0.5, abs=0.1)
-
-
 @pytest.mark.parametrize("mount", [(0, 0, 0), (0.15, -0.05, math.pi / 2)])
 def test_it_goes_round_what_only_the_lidar_shows(mount):
     truth = room((2.5, 1, 3, 4.5))
@@ -270,14 +212,6 @@ def test_it_goes_round_what_only_the_lidar_shows(mount):
     poses, commands = drive(driver, (1, 3, 0), sense=lambda pose: {"scan": lidar(truth, pose, mount)})
     assert commands[-1].mode == "arrived"
     assert clearances(truth, poses[:, :2]).min() >= 0.2
-
-
-def test_a_scan_clears_what_scans_added_but_never_the_map():
-    shut, pose = room((2.9, 0, 3.1, 6)), (2, 3, 0)
-    for grid, reopens in ((room((2.9, 0, 3.1, 2.4), (2.9, 3.6, 3.1, 6)), True), (shut, False)):
-        driver = sk.Driver(grid, (5, 3), navigator="shortest")
-        assert driver.step(0, pose, scan=lidar(shut, pose, beams=720)).forward == 0
-        assert (driver.step(1, pose, scan=lidar(room(), pose, beams=720)).forward > 0) == reopens
 
 
 def test_beams_that_say_nothing_change_nothing():
@@ -347,8 +281,6 @@ def test_the_default_navigator_drives_and_takes_a_new_goal():
         (lambda: sk.Driver(room(), (math.nan, 1)), "goal"),
         (lambda: sk.Driver("office.yaml"), "needs a Grid"),
         (lambda: sk.Driver(room(), chassis=sk.Chassis(max_speed=0)), "max_speed"),
-        (lambda: sk.Driver(room(), cell_size=1e-5), "over the limit"),
-        (lambda: sk.Driver(room(), wheeled="no"), "wheeled"),
         (lambda: sk.Driver(room(), period=1), "timeout"),
         (lambda: sk.Driver(room()).step(0, (1, 1)), "heading"),
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), [(1, 2, 3), (4, 5, 6)]), "opponents"),

@@ -1,1 +1,0 @@
-"""A navigator at the wheel of a real base: metres and seconds in, velocities out."""

@@ -1,0 +1,223 @@
+"""The driver: checks what a robot senses, and answers with a velocity or a stop."""
+
+import functools
+import math
+import time
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+
+from skittish.drives.danger import Budget
+from skittish.driving.effort import allot
+from skittish.driving.inputs import Inputs, Opponents, are_sound, numbers, read_pose, read_sightings, within_range
+from skittish.driving.mapping import Floor
+from skittish.driving.pipeline import NO_PATH, Pipeline
+from skittish.driving.records import Command
+from skittish.driving.routing import make_router
+from skittish.driving.scan import Scan, checked, is_sound
+from skittish.driving.settings import Terms, Tuning
+from skittish.driving.tracking import sighted
+from skittish.dynamics.chassis import STILL, Chassis, Pose, approach
+from skittish.errors import SkittishError, check_count, check_number
+from skittish.navigators.registry import NavigatorSpec
+from skittish.world.grid import Grid, Point
+from skittish.world.occupancy import FREE
+
+
+class Driver:
+    """Drives a round base to a goal in metres: within its limits, clear of walls, past people and away from hunters.
+
+    Args:
+        grid: The map, at its own resolution and not inflated. Unknown ground is a wall until a scan shows it free.
+        goal: `(x, y)`, or `(x, y, heading)`. With None it searches and patrols, given a lidar or `sight`.
+        opponent_radius: In metres, of a mover whose size is neither given nor measured.
+        period: The seconds between calls of `step`.
+        timeout: The age in seconds at which input is stale. Each command is safe to hold for so long.
+        tolerance, heading_tolerance: How near to the goal counts as there, in metres and radians.
+        navigator: Any but the default supplies the route, on cells of `cell_size` metres. It is given `settings`.
+        budget: The most steps of rollouts to spend in one call, or a function from danger to that.
+        deadline: Seconds after which `step` searches no further.
+        without: Parts to switch off, to see what they earn: `history`, `lookahead`, `danger`, `boredom`.
+        tuning: The tuned numbers of every stage.
+    """
+
+    def __init__(
+        self,
+        grid: Grid,
+        goal: Point | Pose | None = None,
+        chassis: Chassis = Chassis(),  # noqa: B008 (it is immutable)
+        *,
+        opponent_radius: float = 0.25,
+        period: float = 0.1,
+        timeout: float = 0.5,
+        tolerance: float = 0.1,
+        heading_tolerance: float = 0.1,
+        navigator: NavigatorSpec = "skittish",
+        cell_size: float | None = None,
+        seed: int = 0,
+        budget: int | Budget | None = None,
+        deadline: float | None = None,
+        without: Collection[str] = (),
+        tuning: Tuning = Tuning(),  # noqa: B008
+        **settings: Any,
+    ) -> None:
+        if not isinstance(chassis, Chassis):
+            raise SkittishError(f"chassis must be a Chassis, such as Chassis(radius=0.2), not {chassis!r}")
+        self.chassis = chassis = chassis.checked()
+        self.period = check_number("period", period, 1e-3)
+        self.timeout = check_number("timeout", timeout, self.period, above=True)
+        terms = Terms(
+            opponent_radius=check_number("opponent_radius", opponent_radius),
+            period=self.period,
+            timeout=self.timeout,
+            tolerance=check_number("tolerance", tolerance, above=True),
+            heading_tolerance=check_number("heading_tolerance", heading_tolerance, above=True),
+            deadline=math.inf if deadline is None else check_number("deadline", deadline),
+            seed=check_count("seed", seed),
+        )
+        tuning, allowance = allot(tuning.checked(), budget, without)
+        floor = Floor(grid)
+        router = make_router(floor, chassis, navigator, cell_size, seed, **settings)
+        self._pipeline = Pipeline(floor, router, chassis, terms, tuning, allowance)
+        self._time: float | None = None
+        self._stopping, self._danger = False, 0.0
+        self.goal = goal
+        _load_kernels()
+
+    @property
+    def grid(self) -> Grid:
+        """The map. A new one takes effect at once, and keeps the goal, the tracks, the plan and what was scanned."""
+        return self._pipeline.floor.grid
+
+    @grid.setter
+    def grid(self, grid: Grid) -> None:
+        self._pipeline.floor.replace(grid)
+
+    @property
+    def built_map(self) -> Grid:
+        """The map, with what scans have added."""
+        return self._pipeline.floor.built_map
+
+    @property
+    def goal(self) -> Point | Pose | None:
+        """In metres. It can be set at any time."""
+        return self._goal
+
+    @goal.setter
+    def goal(self, goal: Point | Pose | None) -> None:
+        parts = [] if goal is None else numbers(goal, (-1,), "goal must be (x, y) or (x, y, heading)").tolist()
+        if goal is not None and not (len(parts) in (2, 3) and all(map(math.isfinite, parts))):
+            raise SkittishError(f"goal must be a finite (x, y) or (x, y, heading), not {goal!r}")
+        self._pipeline.head_for((parts[0], parts[1]) if parts else None, parts[2] if len(parts) == 3 else None)
+        self._goal = goal
+
+    @property
+    def distance_to_go(self) -> float:
+        """The length in metres of the last command's path; inf if it had no target, or no route."""
+        return self._pipeline.to_go
+
+    def step(
+        self,
+        now: float,
+        pose: Pose,
+        opponents: Opponents = (),
+        scan: Scan | None = None,
+        *,
+        pose_time: float | None = None,
+        sensor_time: float | None = None,
+        opponents_time: float | None = None,
+        scan_time: float | None = None,
+        scan_pose: Pose | None = None,
+        odometry: Pose | None = None,
+    ) -> Command:
+        """The velocity to hold until the next call. Stale or non-finite input gets a stop.
+
+        Args:
+            now: In seconds, on any clock.
+            pose: `(x, y, heading)` in the map's frame.
+            opponents: Movers that a tracker reports, in any order: each `(x, y)` in the map's frame, or a `Sighting`.
+            scan: The latest sweep of a lidar.
+            pose_time, opponents_time, scan_time: When each was true, if not now. No stamp is taken in twice.
+            sensor_time: Stands for the last two, where they are not given.
+            scan_pose: The robot's pose at `scan_time`, if that is known better than the driver can reckon it.
+            odometry: The pose at `pose_time` in a frame that never jumps, by which to tell jumps from motion.
+        """
+        began = time.perf_counter()
+        sensor_time = now if sensor_time is None else sensor_time
+        stamps = (now, now), (pose_time, now), (opponents_time, sensor_time), (scan_time, sensor_time)
+        times = numbers(
+            [usual if own is None else own for own, usual in stamps], (4,), "times must be seconds"
+        ).tolist()
+        sightings, names = read_sightings(opponents)
+        inputs = Inputs(
+            now=times[0],
+            pose=read_pose(pose, "pose"),
+            pose_time=times[1],
+            odometry=None if odometry is None else read_pose(odometry, "odometry"),
+            sightings=sightings,
+            names=names,
+            sightings_time=times[2],
+            scan=None if scan is None else checked(scan),
+            scan_time=times[3],
+            scan_pose=None if scan_pose is None else read_pose(scan_pose, "scan_pose"),
+        )
+        now, pipeline = inputs.now, self._pipeline
+        elapsed = self.period if self._time is None else now - self._time
+        if fault := self._fault(inputs, times, elapsed):
+            return self.stop(now, fault)
+        pipeline.perceive(within_range(inputs))
+        if self._ground(inputs.pose) != FREE:
+            return self.stop(now, "lost")
+        if self._stopping:
+            stop = self.stop(now)
+            if pipeline.odometry.velocity != STILL:
+                return stop
+        command = pipeline.decide(now, min(elapsed, self.timeout), began)
+        self._time, self._stopping, self._danger = now, False, command.danger
+        return command
+
+    def stop(self, now: float, mode: str = "stopping") -> Command:
+        """Command a stop at once. `step` keeps to it until the base has had time to come to rest."""
+        if math.isfinite(now):
+            odometry, braked = (
+                self._pipeline.odometry,
+                now - self._time if self._stopping and self._time is not None else 0.0,
+            )
+            odometry.command(now, approach(self.chassis, odometry.velocity, STILL, max(braked, 0.0)))
+            self._time = now
+        self._stopping = True
+        return Command(*STILL, NO_PATH, self._danger, mode)
+
+    def _fault(self, inputs: Inputs, times: list[float], elapsed: float) -> str | None:
+        poses = *inputs.pose, *(inputs.odometry or ()), *(inputs.scan_pose or ())
+        sound = are_sound(inputs.sightings) and (inputs.scan is None or is_sound(inputs.scan))
+        if not (sound and all(map(math.isfinite, (*times, *poses)))):
+            return "invalid"
+        neglected = self._pipeline.odometry.velocity != STILL and elapsed > self.timeout
+        if elapsed < 0 or neglected or max(abs(inputs.now - stamp) for stamp in times) > self.timeout:
+            return "stale"
+        return "lost" if any(self._ground(pose) is None for pose in (inputs.pose, inputs.scan_pose) if pose) else None
+
+    def _ground(self, pose: Pose) -> int | None:
+        """The cell that a pose is on; None off the map."""
+        floor = self._pipeline.floor
+        spot, (rows, columns) = (complex(*pose[:2]) - floor.corner) / floor.step, floor.cells.shape
+        return (
+            int(floor.cells[int(spot.imag), int(spot.real)])
+            if 0 <= spot.imag < rows and 0 <= spot.real < columns
+            else None
+        )
+
+
+@functools.cache
+def _load_kernels() -> None:
+    """Take every stage through a few steps, so that none has to compile or load during a real one."""
+    floor, chassis = Floor(Grid(np.zeros((8, 8), bool), resolution=0.25)), Chassis()
+    terms = Terms(0.25, 0.1, 0.5, 0.1, 0.1, math.inf, 0)
+    pipeline = Pipeline(floor, make_router(floor, chassis), chassis, terms, *allot(Tuning(), None, ()))
+    pipeline.head_for((1.5, 1.5), None)
+    for now in (0.0, 0.1):
+        scan, pose = Scan(np.ones(4), 0.0, 1.0, 5.0), (0.5, 0.5, 0.0)
+        pipeline.perceive(Inputs(now, pose, now - 0.05, None, sighted(np.ones(1, complex)), (), now, scan, now, None))
+        pipeline.decide(now, 0.1, 0.0)

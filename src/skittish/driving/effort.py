@@ -1,0 +1,42 @@
+"""How hard a driver thinks: its budget, and the parts that can be switched off to see what they earn."""
+
+import functools
+from collections.abc import Callable, Collection
+
+from skittish.drives.danger import Budget
+from skittish.driving.settings import Tuning
+from skittish.errors import check_count, unknown_name
+
+PARTS = ("history", "lookahead", "danger", "boredom")
+_IN_CELLS_ONLY = ("shield", "protean")  # the check on braking cannot be switched off, and no dice are thrown to deceive
+
+
+def allot(
+    tuning: Tuning, budget: int | Budget | None, without: Collection[str]
+) -> tuple[Tuning, Callable[[float], float]]:
+    """The tuning without those parts, and the function from danger to the steps of rollouts that a call may spend."""
+    parts, planning = {without} if isinstance(without, str) else set(without), tuning.planning
+    for part in parts.difference(PARTS, _IN_CELLS_ONLY):
+        raise unknown_name("part", part, PARTS)
+    if "history" in parts:
+        tuning = tuning._replace(intent=tuning.intent._replace(evidence_rate=0.0))
+    if "boredom" in parts:
+        tuning = tuning._replace(drives=tuning.drives._replace(most_urgency=1.0))
+    if "danger" in parts:
+        planning = planning._replace(calm_budget=planning.full_budget, negligible=0.0)
+        tuning = tuning._replace(planning=planning)
+    if "lookahead" in parts:
+        budget = 0
+    if callable(budget):
+        return tuning, budget
+    if budget is None:
+        return tuning, functools.partial(scheduled, planning.calm_budget, planning.full_budget)
+    return tuning, functools.partial(scheduled, check_count("budget", budget), budget)
+
+
+def scheduled(calm: int, full: int, danger: float) -> float:
+    """Exponential in danger, as in Araiza-Illan & Dodd eq. 10.
+
+    Departure: it rises, where theirs falls. Their robot stands still while it thinks, and ours does not.
+    """
+    return float(calm ** (1 - danger) * full**danger)

@@ -1,0 +1,168 @@
+"""One step's way through the stages, from checked inputs to a safe velocity."""
+
+import cmath
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from skittish.driving.drives import Boredom, danger_of
+from skittish.driving.inputs import Inputs
+from skittish.driving.lidar import Lidar
+from skittish.driving.mapping import Floor
+from skittish.driving.odometry import Odometry
+from skittish.driving.planning.planner import Choice, Planner
+from skittish.driving.planning.rollouts import Problem
+from skittish.driving.planning.steering import face, steer
+from skittish.driving.planning.threats import threats_of
+from skittish.driving.prediction.beliefs import Beliefs, Report
+from skittish.driving.prediction.forecasts import forecast
+from skittish.driving.records import Command
+from skittish.driving.routing import Guidance, Movers, Router
+from skittish.driving.safety import Leeway, room_at, safest
+from skittish.driving.settings import Terms, Tuning
+from skittish.driving.tracking import Noise, Tracker, TrackingSettings, sighted
+from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity
+from skittish.world.grid import Point
+from skittish.world.raster import Points, Raster
+
+NO_PATH = np.zeros((0, 2))
+
+
+class Pipeline:
+    """`to_go` is the metres that are left, or inf with no route."""
+
+    def __init__(
+        self,
+        floor: Floor,
+        router: Router,
+        chassis: Chassis,
+        terms: Terms,
+        tuning: Tuning,
+        budget: Callable[[float], float],
+    ) -> None:
+        self.floor, self.router, self._chassis, self._terms, self._tuning = floor, router, chassis, terms, tuning
+        self._heading: float | None = None
+        self.to_go = math.inf
+        planning = tuning.planning
+        self._step = max(min(planning.step, 1.5 * chassis.radius / chassis.max_speed), 0.1, terms.period)
+        self._times = self._step * np.arange(math.ceil(planning.horizon / self._step) + 1)
+
+        self.odometry = Odometry(terms.period, terms.timeout, tuning.odometry)
+        self._lidar, self._tracker = Lidar(chassis.radius, terms.opponent_radius), Tracker(terms.opponent_radius)
+        self._beliefs, self._boredom = Beliefs(floor, tuning), Boredom(chassis.max_speed, tuning.drives)
+        self._planner = Planner(self._step, budget, terms.deadline, terms.seed, planning, tuning.costs)
+        self._leeway = Leeway(chassis)
+        self._noises = Noise(TrackingSettings()), Noise(TrackingSettings())
+        self._stamps, self._lidar_range, self._there = [math.nan, math.nan], 0.0, False
+
+    def head_for(self, goal: Point | None, heading: float | None) -> None:
+        """The plan in hand is kept, as the planner drops it anyway once another is better."""
+        if goal != self.router.goal:
+            self.router.goal = goal
+            self._there, self.to_go = False, math.inf
+        self._heading = heading
+
+    def perceive(self, inputs: Inputs) -> None:
+        """Take in the pose, the scan and the sightings."""
+        tracker = self._tracker
+        tracker.advance(inputs.now)
+        if jump := self.odometry.measure(inputs.pose_time, inputs.pose, inputs.odometry):
+            tracker.shift(*jump)
+        if len(inputs.sightings) and inputs.sightings_time != self._stamps[0]:
+            tracker.observe(inputs.sightings_time, inputs.sightings, self._noises[0], inputs.names)
+            self._stamps[0] = inputs.sightings_time
+        if inputs.scan is not None and inputs.scan_time != self._stamps[1]:
+            x, y, heading = inputs.scan_pose or self.odometry.pose_at(inputs.scan_time)
+            tracks = tracker.tracks
+            known = tracks["at"] + (inputs.scan_time - inputs.now) * tracks["velocity"], tracks["radius"].copy()
+            found = self._lidar.take_in(self.floor, inputs.scan_time, inputs.scan, complex(x, y), heading, *known)
+            if len(found.centres):
+                sightings = sighted(found.centres)
+                sightings["radius"] = found.radii
+                tracker.observe(inputs.scan_time, sightings, self._noises[1])
+            self._stamps[1], self._lidar_range = inputs.scan_time, inputs.scan.range_max
+        tracker.forget()
+
+    def decide(self, now: float, seconds: float, began: float) -> Command:
+        """The command for `seconds` after the last. `began` is when the step did, by `time.perf_counter`."""
+        chassis, odometry, beliefs, tracks = self._chassis, self.odometry, self._beliefs, self._tracker.tracks
+        x, y, heading = odometry.pose_at(now)
+        here, clearance = complex(x, y), self.floor.clearance(complex(x, y))
+        beliefs.update(
+            self._tracker, clearance, now, seconds, here, cmath.rect(1, heading) * complex(*odometry.velocity[:2])
+        )
+        intents, times = beliefs.intents, odometry.lag + self._times
+        danger = danger_of(tracks, intents, here, chassis, self._tuning.drives)
+        forecasts = forecast(tracks, intents, beliefs.flow, clearance, times, self._tuning.prediction)
+        threats = threats_of(tracks, intents, forecasts, chassis, odometry.lag, self._tuning.planning)
+
+        pose = odometry.pose_at(now + odometry.lag)  # commands that are on their way cannot be called back
+        at = complex(*pose[:2])
+        least = self._leeway.least(room_at(clearance, at))
+        movers = Movers(tracks["at"], tracks["radius"], intents["hostility"], intents["stood"])
+        guidance = self.router.guide(now, at, movers, self._lidar_range)
+        urgency = 1.0 if guidance.target is None else self._boredom.urgency(seconds, room_at(guidance.cost_to_go, at))
+        if self._is_there(guidance, at):
+            wanted, mode = self._settle(pose)
+            path, chases, self.to_go = NO_PATH, {}, 0.0
+        else:
+            problem = self._problem(pose, clearance, least, guidance)
+            choice = self._planner.plan(problem, threats, seconds, danger, urgency, began)
+            wanted = steer(
+                chassis, choice.way * cmath.rect(1, -pose[2]), choice.speed, self._terms.period, self._tuning.steering
+            )
+            mode, path = _mode(guidance, choice), self._path(guidance, choice)
+            chases = dict(zip(threats.hunters["owner"].tolist(), choice.chases, strict=True))
+
+        allowed = self._terms.period if odometry.velocity == STILL else min(seconds, self._terms.timeout)
+        velocity = safest(clearance, least, chassis, pose, odometry.velocity, wanted, allowed, self._terms.timeout)
+        odometry.command(now, velocity)
+        return Command(*velocity, path, danger, mode, Report(self._tracker, intents, forecasts, times, chases))
+
+    def _problem(self, pose: Pose, clearance: Raster, least: float, guidance: Guidance) -> Problem:
+        return Problem(
+            chassis=self._chassis,
+            at=complex(*pose[:2]),
+            heading=cmath.rect(1, pose[2]),
+            velocity=self.odometry.velocity,
+            clearance=clearance,
+            least=least,
+            cost_to_go=guidance.cost_to_go,
+            target=guidance.target or 0j,
+            has_target=guidance.target is not None,
+            halts=guidance.target is not None and guidance.halts,
+            flow=self._beliefs.flow,
+            step=self._step,
+            period=self._terms.period,
+            steering=self._tuning.steering,
+        )
+
+    def _is_there(self, guidance: Guidance, at: complex) -> bool:
+        """It goes well within the tolerance before it stops, so that a pose that jitters does not set it off again."""
+        goal = self.router.goal
+        self._there = goal is not None and abs(at - complex(*goal)) <= self._terms.tolerance * (
+            1 if self._there else 0.6
+        )
+        return self._there
+
+    def _settle(self, pose: Pose) -> tuple[Velocity, str]:
+        error = 0.0 if self._heading is None else math.remainder(self._heading - pose[2], math.tau)
+        if abs(error) <= self._terms.heading_tolerance * (1 if self.odometry.velocity == STILL else 0.6):
+            return STILL, "arrived"
+        return face(self._chassis, error, self._terms.period, self._tuning.steering), "travel"
+
+    def _path(self, guidance: Guidance, choice: Choice) -> np.ndarray:
+        """The rollout, and then the route."""
+        if guidance.target is None:
+            self.to_go = math.inf
+            return NO_PATH if choice.is_plain else choice.path.view(np.float64).reshape(-1, 2)
+        path: Points = np.concatenate((choice.path, self.router.path(complex(choice.path[-1]))))
+        self.to_go = float(abs(path[1:] - path[:-1]).sum())
+        return path.view(np.float64).reshape(-1, 2)
+
+
+def _mode(guidance: Guidance, choice: Choice) -> str:
+    if choice.is_plain or guidance.target is None:
+        return guidance.mode
+    return "evade" if abs(choice.speed) > 0.02 else "freeze"

@@ -1,0 +1,255 @@
+"""Rollouts: where each plan of a batch takes the base, and where a hunter would follow it.
+
+Samples run side by side. Each step first reads the maps for one sample after another, and then moves them all in a loop
+that has no look-up and no branch, which the compiler vectorises.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish._jit import inlined, subroutine, vectorised
+from skittish.driving.planning.plans import ROUTE, Plans
+from skittish.driving.planning.steering import along_wall, steer, stoppable
+from skittish.driving.prediction.flow import Flow, detour, landmark_at, node_at, toward
+from skittish.driving.prediction.intent import pursuit
+from skittish.driving.settings import SteeringSettings
+from skittish.dynamics.chassis import Chassis, Velocity, approach
+from skittish.world.raster import Points, Raster, capped, interpolate, length, squared, unit
+
+HUNTER = np.dtype(
+    [
+        ("owner", "i8"),  # the track's index
+        ("at", "c16"),  # m
+        ("velocity", "c16"),  # m/s
+        ("speed", "f8"),  # m/s, at the most
+        ("agility", "f8"),  # m/s²
+        ("lead", "f8"),  # as in `intent.LEADS`
+        ("contact", "f8"),  # m between centres
+        ("weight", "f8"),  # how much this guess at the mover counts, 0 to 1
+    ]
+)
+Hunters = NDArray[Any]  # [n] of HUNTER
+Floats = NDArray[np.float64]
+
+_GRACE = 0.02  # m by which a rollout, being coarse, may come too near to a wall
+
+
+class Problem(NamedTuple):
+    """What one step's rollouts have in common."""
+
+    chassis: Chassis
+    at: complex  # m, where the base will be when the next command takes effect
+    heading: complex  # a unit vector
+    velocity: Velocity
+    clearance: Raster
+    least: float  # m, the clearance that the base has to keep
+    cost_to_go: Raster  # m
+    target: complex  # m, the route's end
+    has_target: bool
+    halts: bool  # whether the drive ends there
+    flow: Flow
+    step: float  # s
+    period: float  # s between commands
+    steering: SteeringSettings
+
+
+class Rollouts(NamedTuple):
+    """Row 0 is the start."""
+
+    at: Points  # [steps + 1, samples] m
+    motion: Points  # [steps + 1, samples] m/s
+    spare: Floats  # [steps + 1, samples] m of clearance beyond the least
+    arrival: Floats  # [samples] s at which the target is reached, or past the horizon
+    first_way: Points  # [samples] the direction in which the plan sets off
+    first_speed: Floats  # [samples] m/s
+    quarry: NDArray[np.int32]  # [steps + 1, samples] the landmark at each place, if anything hunts
+    hunter: Points  # [steps + 1, samples] m, of the hunter that was last rolled out
+
+
+class Lanes(NamedTuple):
+    """Room for each sample's state within a step. All are [samples]."""
+
+    heading: Points
+    forward: Floats
+    left: Floats
+    turn: Floats
+    leg: NDArray[np.int64]
+    feeler: Points  # m, where it will be in a moment
+    normal: Points  # of the wall nearest to there
+    spare: Floats  # m, there
+    bend: Points  # the flow's detour, or the route's direction
+    offset: Points  # m to the target
+    way: Points
+    speed: Floats
+
+
+def new_rollouts(steps: int, samples: int) -> Rollouts:
+    places, floats = np.zeros((3, steps + 1, samples), complex), np.zeros((2, samples))
+    spare, quarry = np.zeros((steps + 1, samples)), np.zeros((steps + 1, samples), np.int32)
+    return Rollouts(places[0], places[1], spare, floats[0], np.zeros(samples, complex), floats[1], quarry, places[2])
+
+
+def new_lanes(samples: int) -> Lanes:
+    kinds: list[Any] = [
+        complex,
+        float,
+        float,
+        float,
+        np.int64,
+        complex,
+        complex,
+        float,
+        complex,
+        complex,
+        complex,
+        float,
+    ]
+    return Lanes(*(np.zeros(samples, kind) for kind in kinds))
+
+
+@subroutine
+def roll_out(problem: Problem, plans: Plans, lanes: Lanes, rollouts: Rollouts) -> None:
+    """Play each plan over the base's dynamics."""
+    forward, left, turn = problem.velocity
+    motion, steps = problem.heading * complex(forward, left), len(rollouts.at) - 1
+    for i in range(len(plans)):
+        rollouts.at[0, i], rollouts.motion[0, i], rollouts.arrival[i] = problem.at, motion, (steps + 1) * problem.step
+        lanes.heading[i], lanes.forward[i], lanes.left[i], lanes.turn[i] = problem.heading, forward, left, turn
+        lanes.leg[i], lanes.feeler[i] = 0, _feeler(problem.at, motion, turn, problem.steering)
+    for step in range(steps):
+        _read_walls(problem, step, len(plans), lanes, rollouts)
+        _read_plans(problem, step, plans, lanes, rollouts)
+        _choose_ways(problem, len(plans), rollouts.motion[step], rollouts.spare[step], lanes)
+        if step == 0:
+            for i in range(len(plans)):
+                rollouts.first_way[i], rollouts.first_speed[i] = lanes.way[i], lanes.speed[i]
+        _change_velocities(problem, len(plans), lanes)
+        _move(problem, step, len(plans), lanes, rollouts)
+    _read_walls(problem, steps, len(plans), lanes, rollouts)
+
+
+@subroutine
+def locate_quarry(flow: Flow, samples: int, rollouts: Rollouts) -> None:
+    for step in range(len(rollouts.at)):
+        for i in range(samples):
+            rollouts.quarry[step, i] = landmark_at(flow, rollouts.at[step, i])
+
+
+@subroutine
+def roll_out_hunter(problem: Problem, hunter: Any, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
+    """Let a hunter pursue each of the robot's rollouts, once `locate_quarry` has been over them."""
+    for i in range(samples):
+        rollouts.hunter[0, i], lanes.way[i] = hunter["at"], hunter["velocity"]
+    for step in range(len(rollouts.at) - 1):
+        at, quarry = rollouts.hunter[step], rollouts.quarry[step]
+        for i in range(samples):
+            lanes.bend[i] = detour(problem.flow, node_at(problem.flow, at[i]), quarry[i])
+        _pursue(hunter, step, problem.step, samples, lanes.bend, lanes.way, rollouts)
+
+
+@inlined
+def _read_walls(problem: Problem, step: int, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
+    """A sample that has run into a wall is put back, at rest, as the safety check would have stopped it."""
+    at = rollouts.at[step]
+    for i in range(samples):
+        spare = rollouts.spare[step, i] = interpolate(problem.clearance, at[i])[0] - problem.least
+        if spare < -_GRACE and step > 0:
+            at[i] = lanes.feeler[i] = rollouts.at[step - 1, i]
+            rollouts.motion[step, i], lanes.forward[i], lanes.left[i] = 0j, 0.0, 0.0
+        room, lanes.normal[i] = interpolate(problem.clearance, lanes.feeler[i])
+        lanes.spare[i] = room - problem.least
+
+
+@inlined
+def _read_plans(problem: Problem, step: int, plans: Plans, lanes: Lanes, rollouts: Rollouts) -> None:
+    at, now = rollouts.at[step], step * problem.step
+    for i in range(len(plans)):
+        while plans[i, lanes.leg[i]]["until"] < now + problem.step / 2:
+            lanes.leg[i] += 1
+        leg = plans[i, lanes.leg[i]]
+        lanes.speed[i] = leg["speed"]
+        if leg["landmark"] != ROUTE:
+            lanes.bend[i] = detour(problem.flow, node_at(problem.flow, at[i]), leg["landmark"])
+            lanes.offset[i] = leg["target"] - at[i]
+        elif problem.has_target:
+            to_go, slope = interpolate(problem.cost_to_go, at[i])
+            offset = problem.target - at[i]
+            docks = squared(offset) < problem.steering.docking**2 and to_go < 3 * problem.steering.docking
+            lanes.bend[i], lanes.offset[i] = 0j, offset if docks and problem.halts else -100 * slope
+            if docks and leg["speed"] == problem.chassis.max_speed and squared(offset) < 0.25**2:
+                rollouts.arrival[i] = min(rollouts.arrival[i], now + length(offset) / problem.chassis.max_speed)
+        else:
+            lanes.bend[i] = lanes.offset[i] = 0j
+
+
+@vectorised
+def _choose_ways(problem: Problem, samples: int, motion: Points, spare: Floats, lanes: Lanes) -> None:
+    """Head for the target, along any wall ahead, and no faster than lets the base stop at either."""
+    settings = problem.steering
+    for i in range(samples):
+        distance, way = length(lanes.offset[i]), toward(lanes.bend[i], lanes.offset[i])
+        skirting = along_wall(way, unit(lanes.normal[i]), lanes.spare[i], settings)
+        lanes.way[i] = skirting if distance > settings.docking else way
+        most = stoppable(distance, problem.chassis.max_acceleration, problem.step, settings)
+        clear = max(spare[i], 0.0) / max(spare[i] - lanes.spare[i], 1e-9)  # the share of the way to the feeler
+        most = min(most, max(length(motion[i]) * clear, 0.1) if lanes.spare[i] < 0 else most)
+        lanes.speed[i] = min(max(lanes.speed[i], -most), most)
+
+
+@vectorised
+def _change_velocities(problem: Problem, samples: int, lanes: Lanes) -> None:
+    chassis, seconds = problem.chassis, problem.step
+    for i in range(samples):
+        wanted = steer(chassis, lanes.way[i] * lanes.heading[i].conjugate(), lanes.speed[i], seconds, problem.steering)
+        before = lanes.turn[i]
+        velocity = approach(chassis, (lanes.forward[i], lanes.left[i], before), wanted, seconds)
+        lanes.forward[i], lanes.left[i], lanes.turn[i] = velocity
+        lanes.heading[i] *= _rotation(_mean(problem, before, velocity[2]) * seconds)
+
+
+@vectorised
+def _move(problem: Problem, step: int, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
+    at, onward = rollouts.at[step], rollouts.at[step + 1]
+    motion, new_motion = rollouts.motion[step], rollouts.motion[step + 1]
+    for i in range(samples):
+        velocity = lanes.heading[i] * complex(lanes.forward[i], lanes.left[i])
+        place = at[i] + _mean(problem, motion[i], velocity) * problem.step
+        new_motion[i], onward[i] = velocity, place
+        lanes.feeler[i] = _feeler(place, velocity, lanes.turn[i], problem.steering)
+
+
+@vectorised
+def _pursue(
+    hunter: Any, step: int, seconds: float, samples: int, bends: Points, velocities: Points, rollouts: Rollouts
+) -> None:
+    at, onward, robot, motion = (
+        rollouts.hunter[step],
+        rollouts.hunter[step + 1],
+        rollouts.at[step],
+        rollouts.motion[step],
+    )
+    speed, lead, most = hunter["speed"], hunter["lead"], hunter["agility"] * seconds
+    for i in range(samples):
+        change = capped(pursuit(bends[i], robot[i] - at[i], motion[i], lead, speed) * speed - velocities[i], most)
+        onward[i] = at[i] + (velocities[i] + 0.7 * change) * seconds
+        velocities[i] += change
+
+
+@vectorised
+def _mean(problem: Problem, before: Any, after: Any) -> Any:
+    """Over a step, of a velocity that changes once a period."""
+    return after + (before - after) * max(0.5 - 0.5 * problem.period / problem.step, 0.0)
+
+
+@vectorised
+def _feeler(at: complex, motion: complex, turn: float, settings: SteeringSettings) -> complex:
+    return at + motion * settings.preview * _rotation(turn * settings.preview / 2)
+
+
+@vectorised
+def _rotation(angle: float) -> complex:
+    """exp(i angle), by a Padé approximant: of length 1, and within 0.002 rad up to 1 rad. Sines do not vectorise."""
+    half = complex(1 - angle * angle / 12, angle / 2)
+    return half * half * (1 / squared(half))

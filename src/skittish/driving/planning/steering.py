@@ -1,0 +1,38 @@
+"""The feedback law that turns a wanted velocity into one that the base can take, in rollouts and on the base alike."""
+
+import math
+
+from skittish._jit import vectorised
+from skittish.driving.settings import SteeringSettings
+from skittish.dynamics.chassis import Chassis, Velocity
+from skittish.world.raster import dot, length, unit
+
+
+@vectorised
+def stoppable(distance: float, deceleration: float, seconds: float, settings: SteeringSettings) -> float:
+    """The greatest speed, or turn rate, from which to come to rest within a distance, changing it every `seconds`."""
+    return min(math.sqrt(2 * settings.braking * deceleration * distance), distance * min(settings.gain, 0.9 / seconds))
+
+
+@vectorised
+def along_wall(way: complex, normal: complex, spare: float, settings: SteeringSettings) -> complex:
+    """Turn a direction along a wall that is `spare` metres off, and away from one that is too near."""
+    excess = -dot(way, normal) - max(spare / settings.cushion - 0.25, -0.5)
+    return unit(way + normal * max(excess, 0.0)) * length(way)
+
+
+@vectorised
+def steer(chassis: Chassis, way: complex, speed: float, seconds: float, settings: SteeringSettings) -> Velocity:
+    """The velocity that goes along `way`, a direction in the base's frame; backward, if `speed` is negative."""
+    if chassis.holonomic:
+        return speed * way.real, speed * way.imag, 0.0
+    ahead, aside = (way.real, way.imag) if speed >= 0 else (-way.real, -way.imag)
+    error = math.sqrt(max(2 * length(way) - 2 * ahead, 0.0))  # the chord, which is near enough to the angle
+    return speed * max(ahead, 0.0), 0.0, face(chassis, error if aside >= 0 else -error, seconds, settings)[2]
+
+
+@vectorised
+def face(chassis: Chassis, angle: float, seconds: float, settings: SteeringSettings) -> Velocity:
+    """The velocity that turns on the spot through an angle."""
+    turn = min(stoppable(abs(angle), chassis.max_turn_acceleration, seconds, settings), chassis.max_turn_rate)
+    return 0.0, 0.0, turn if angle >= 0 else -turn

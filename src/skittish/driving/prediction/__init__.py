@@ -1,0 +1,1 @@
+"""Who hunts, and where everyone will be."""

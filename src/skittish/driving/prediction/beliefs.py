@@ -1,0 +1,95 @@
+"""All that a driver believes of movers, kept up from step to step."""
+
+import functools
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skittish.driving.mapping import Floor
+from skittish.driving.prediction.flow import FlowFields, open_ground
+from skittish.driving.prediction.forecasts import Forecasts, guide_unseen
+from skittish.driving.prediction.intent import INTENT, Intents, aligned, infer
+from skittish.driving.records import Mover
+from skittish.driving.settings import Tuning
+from skittish.driving.tracking import Tracker, Tracks
+from skittish.world.raster import Points, Raster
+
+
+class Beliefs:
+    """Attributes:
+    intents: One for each of the tracker's tracks, as of the last `update`.
+    flow: The ways that movers can take.
+    """
+
+    def __init__(self, floor: Floor, tuning: Tuning) -> None:
+        self.intents: Intents = np.zeros(0, INTENT)
+        self.flow, self._fields, self._tuning = open_ground(), FlowFields(floor), tuning
+
+    def update(
+        self, tracker: Tracker, clearance: Raster, now: float, seconds: float, robot: complex, motion: complex
+    ) -> None:
+        """Weigh what the tracks have done in the last `seconds`, while the robot had this place and velocity."""
+        self.intents = aligned(self.intents, tracks := tracker.tracks)
+        if len(tracks):
+            self.flow = self._fields.around(now, robot)
+            infer(self.intents, tracks, self.flow, robot, motion, seconds, self._tuning.intent)
+            guide_unseen(tracks, self.intents, self.flow, clearance, robot, seconds, self._tuning.prediction)
+
+
+class Report(Sequence[Mover]):
+    """`Command.movers`. Few callers look, so the records are made when one does."""
+
+    def __init__(
+        self,
+        tracker: Tracker,
+        intents: Intents,
+        forecasts: Forecasts,
+        times: NDArray[np.float64],
+        chases: dict[int, Points],
+    ) -> None:
+        """`chases` are the ways that hunters are expected to take instead, by their tracks' indices."""
+        self._tracks: Tracks = tracker.tracks.copy()
+        self._names: dict[int, Hashable] = tracker.names.copy()
+        self._hostilities, self._forecasts, self._times, self._chases = (
+            intents["hostility"].copy(),
+            forecasts,
+            times,
+            chases,
+        )
+
+    def __len__(self) -> int:
+        return len(self._tracks)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._movers[index]
+
+    def __repr__(self) -> str:
+        return repr(self._movers)
+
+    @functools.cached_property
+    def _movers(self) -> tuple[Mover, ...]:
+        return tuple(map(self._mover, range(len(self))))
+
+    def _mover(self, index: int) -> Mover:
+        """Its forecast is the likeliest way, and the spread counts the other ways too."""
+        track, hostility = self._tracks[index], float(self._hostilities[index])
+        _, chances, ways, spreads = (part[self._forecasts.owners == index] for part in self._forecasts)
+        way = ways[chances.argmax()]
+        if index in self._chases and hostility > 0.5:
+            way = self._chases[index][: len(way)]
+            ways = way[None]
+        spread = np.sqrt(chances @ (spreads**2 + abs(ways - way) ** 2 / 2))
+        at, velocity, number = complex(track["at"]), complex(track["velocity"]), int(track["number"])
+        return Mover(
+            at=(at.real, at.imag),
+            velocity=(velocity.real, velocity.imag),
+            radius=float(track["radius"]),
+            hostility=hostility,
+            forecast=np.column_stack((way.real, way.imag)),
+            spread=spread,
+            times=self._times,
+            id=self._names.get(number, number),
+            unseen=float(track["unseen"]),
+        )
