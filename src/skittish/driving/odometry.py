@@ -31,7 +31,7 @@ class Odometry:
     def __init__(self, period: float, timeout: float, settings: OdometrySettings) -> None:
         self.velocity = STILL
         self._settings, self._timeout = settings, timeout
-        self._lags = np.arange(0, settings.longest_lag + 1e-9, settings.lag_step, np.float64)
+        self._lags = np.arange(0, settings.longest_lag + 1e-9, settings.lag_step, dtype=np.float64)
         self._misfits = np.zeros(len(self._lags))  # m², the recent mean for each of those
         self._history: History = np.zeros((min(math.ceil(4 * (2 * timeout + settings.longest_lag) / period), 4096), 7))
         self._time, self._pose, self._smooth = -math.inf, STILL, STILL
