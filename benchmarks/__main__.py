@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 FOLDER = Path(__file__).parent
-HELPERS = ("__main__", "holdouts", "rogues", "strangers", "timing")
+HELPERS = ("__main__", "holdouts", "packs", "rogues", "strangers", "timing")
 TOPICS = [module.name for module in pkgutil.iter_modules([str(FOLDER)]) if module.name not in HELPERS]
 
 

@@ -102,7 +102,7 @@ def test_a_navigator_in_a_file_plugs_in_and_edits_are_noticed(tmp_path, drawn):
     ("name", "extra", "message"),
     [
         ("costmp", {}, "did you mean 'costmap'"),
-        (sk.BaseNavigator, {}, "needs a method decide"),
+        (sk.BaseNavigator, {}, "decide"),
         (object(), {}, "not an instance"),
         ("nowhere.py:Mine", {}, "no file nowhere.py"),
         ("no_such_module:Mine", {}, "no_such_module"),

@@ -14,7 +14,7 @@ SMALL_MAP = 6_400  # cells; on larger maps a page is filled only as far as it is
 _MEMORY = 2**27  # bytes that pages may take
 _BLANK = 255  # a move that has not been worked out
 
-_PAGE = np.dtype([("target", "i4"), ("sheet", "i4"), ("first", "i4"), ("last", "i4"), ("whole", "?")], align=True)
+_PAGE = np.dtype([("target", "i4"), ("sheet", "i8"), ("first", "i4"), ("last", "i4"), ("whole", "?")], align=True)
 _LEDGER = np.dtype([("opened", "i8"), ("flooded", "i8")])
 
 
@@ -28,12 +28,12 @@ class Atlas(NamedTuple):
     goal_y: int
     to_goal: NDArray[np.int32]  # [cells]; all 0 if there is no goal
     goalward: NDArray[np.uint8]  # [cells], the move down `to_goal`
-    page_of: NDArray[np.int32]  # [cells]; right only if that page names the cell as its target
+    page_of: NDArray[np.int32]  # [cells]; 0 until first asked for, and right only if that page names the cell
     pages: NDArray[np.void]  # [pages] of _PAGE: the target, and the span of flat indices that has been written
     ticks: NDArray[np.uint16]  # [pages, cells] to the page's target
     moves: NDArray[np.uint8]  # [pages, cells] toward the page's target
     queue: NDArray[np.uint32]  # [cells + 1]
-    ledger: NDArray[np.void]  # [1] of _LEDGER: pages opened and cells flooded so far
+    ledger: NDArray[np.void]  # [1] of _LEDGER: pages opened, and cells flooded for targets never asked for before
     sheet: int  # the map's serial number, where maps share their pages
     whole: bool  # whether a page is filled at once, rather than only as far as it is needed
 
@@ -41,7 +41,7 @@ class Atlas(NamedTuple):
 def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32], pages: int = 0) -> Atlas:
     """It keeps so many `pages`: by default, one for each free cell, if they fit."""
     cells = len(exits)
-    count = pages or min(int(np.count_nonzero(exits)) + 2, max(_MEMORY // (3 * cells), 2))
+    count = 1 + (pages or min(int(np.count_nonzero(exits)) + 2, max(_MEMORY // (3 * cells), 2)))  # page 0 stays blank
     atlas = Atlas(
         exits,
         width,
@@ -124,8 +124,9 @@ def _is_for(atlas: Atlas, entry: np.void, target: int) -> bool:
 def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
     ledger, cells = atlas.ledger[0], len(atlas.exits)
     page = signed(atlas.page_of[target])
+    novel = page == 0
     if not _is_for(atlas, atlas.pages[page], target):
-        page = atlas.page_of[target] = ledger["opened"] % len(atlas.pages)
+        page = atlas.page_of[target] = 1 + ledger["opened"] % (len(atlas.pages) - 1)
         ledger["opened"] += 1
     entry, ticks, moves = atlas.pages[page], atlas.ticks[page], atlas.moves[page]
     for stale in range(np.uintp(entry["first"]), np.uintp(entry["last"] + 1)):
@@ -137,5 +138,5 @@ def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
     entry["whole"] = until == NOWHERE or ticks[cell] == OUT_OF_REACH
     span = cells if entry["whole"] else (signed(ticks[cell]) + 1) * (atlas.width + 1)
     entry["first"], entry["last"] = max(target - span, 0), min(target + span, cells - 1)
-    ledger["flooded"] += reached
+    ledger["flooded"] += reached * novel  # so that the count owes nothing to what others have evicted
     return int(page)

@@ -1,6 +1,6 @@
 """An opponent's turn: the simulator plays it for real, and the look-ahead in imagination."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from skittish._jit import inlined, signed
 from skittish._random import Stream, uniform
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.tactics import Tactic, choose_move
-from skittish.world.moves import STAY, offset
+from skittish.world.moves import STAY, coordinates, offset
 
 MAX_OPPONENTS = 1024
 MAX_SPEED = 16
@@ -33,6 +33,8 @@ KINDS = {
     "erratic": Behaviour(Tactic.CHASE, noise=0.25),
     "interceptor": Behaviour(Tactic.CUT_OFF, amount=16, radius=2),
     "guard": Behaviour(Tactic.GUARD, amount=2, radius=6),
+    "seeker": Behaviour(Tactic.SEEK, amount=12),
+    "ghost": Behaviour(Tactic.PROWL, noise=0.2),
 }
 
 OPPONENT = np.dtype(
@@ -40,10 +42,11 @@ OPPONENT = np.dtype(
         ("speed", "f8"),  # moves a tick
         ("credit", "f8"),  # toward the next move
         ("cell", "i4"),
-        ("post", "i4"),  # where Tactic.RETURN goes
+        ("post", "i4"),  # where Tactic.RETURN and Tactic.SEEK go
         ("noise", "f4"),
         ("slack", "f4"),
         ("radius", "i4"),
+        ("reach", "f8"),  # cells: it catches a robot whose centre is nearer than this, or on its own cell
         ("tactic", "u1"),
         ("amount", "u1"),
         ("heading", "u1"),  # its last move, other than staying
@@ -74,13 +77,43 @@ def earn_moves(opponent: np.void) -> int:
 
 
 @inlined
+def touches(atlas: Atlas, opponent: np.void, cell: int) -> bool:
+    """Whether it catches a robot that is on `cell`."""
+    if opponent["reach"] <= 1:
+        return bool(opponent["cell"] == cell)
+    (x, y), (to_x, to_y) = coordinates(signed(opponent["cell"]), atlas.width), coordinates(cell, atlas.width)
+    return bool((x - to_x) ** 2 + (y - to_y) ** 2 < opponent["reach"] ** 2)
+
+
+@inlined
+def take_turn(atlas: Atlas, opponent: np.void, robots: Any, headings: Any, waypoints: Any, stream: Stream) -> bool:
+    """Make the moves that one tick earns it, each against the nearest robot. True if it catches any.
+
+    `robots` and `headings`, their last moves, are arrays or tuples. `waypoints` is its row of `Rounds`, or None.
+    """
+    for _ in range(earn_moves(opponent)):
+        if waypoints is not None and waypoints[1] and opponent["cell"] == opponent["post"]:
+            waypoints[0] = (waypoints[0] + 1) % waypoints[1]
+            opponent["post"] = waypoints[2 + waypoints[0]]
+        cell, prey = signed(opponent["cell"]), 0
+        for i in range(1, len(robots)):
+            if ticks_between(atlas, cell, robots[i]) < ticks_between(atlas, cell, robots[prey]):
+                prey = i
+        make_move(atlas, opponent, robots[prey], headings[prey], stream)
+        for i in range(len(robots)):
+            if touches(atlas, opponent, robots[i]):
+                return True
+    return False
+
+
+@inlined
 def make_move(atlas: Atlas, opponent: np.void, robot: int, heading: int, stream: Stream) -> None:
     """Move once, against a robot whose last move was `heading`."""
     tactic, amount = signed(opponent["tactic"]), signed(opponent["amount"])
     if opponent["radius"] > 0 and ticks_between(atlas, signed(opponent["cell"]), robot) <= opponent["radius"]:
         tactic = Tactic.CHASE.value
     if opponent["noise"] > 0 and uniform(stream) < opponent["noise"]:
-        tactic = Tactic.WANDER.value
+        tactic = Tactic.ROAM.value if tactic >= Tactic.ROAM else Tactic.WANDER.value
     move = choose_move(atlas, opponent, tactic, amount, robot, heading, stream)
     if move != STAY:
         opponent["cell"] += offset(move, atlas.width)

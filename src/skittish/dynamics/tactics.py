@@ -7,7 +7,8 @@ import numpy as np
 from skittish._jit import inlined, signed, subroutine
 from skittish._random import Stream, below, uniform
 from skittish.dynamics.atlas import Atlas, move_goalward, move_toward, ticks_between
-from skittish.world.moves import STAY, allows, follow, offset, shift
+from skittish.world.moves import STAY, allows, coordinates, follow, offset, shift
+from skittish.world.sight import along_line, in_range
 
 
 class Tactic(IntEnum):
@@ -26,6 +27,10 @@ class Tactic(IntEnum):
     AMBUSH = 10  # to where the robot will be after `amount` more moves like its last
     STALK = 11  # toward the robot and the goal at once, giving the goal `amount` tenths of the robot's weight
     BLOCK = 12  # to the middle of the robot's route, at most `amount` ahead
+    SEEK = 13  # to the robot if it is in sight within `amount` cells; else to where it last was, and casts about there
+    # These keep going: they never stand, and turn back only at a dead end.
+    ROAM = 14  # any way on
+    PROWL = 15  # the way on that is nearest to the robot: in moves, or with an `amount` as the crow flies
 
 
 @inlined
@@ -42,6 +47,12 @@ def choose_move(
     if tactic == Tactic.CRUISE:
         move = signed(opponent["heading"])
         return move if allows(exits, move) else move ^ 2 if allows(exits, move ^ 2) else STAY
+    if tactic == Tactic.ROAM:
+        return _any_move(ways_on(exits, signed(opponent["heading"])), stream)
+    if tactic == Tactic.PROWL:
+        return _prowl(atlas, cell, ways_on(exits, signed(opponent["heading"])), amount, robot)
+    if tactic == Tactic.SEEK:
+        return _seek(atlas, opponent, amount, robot, stream)
     if tactic == Tactic.GUARD:
         return move_goalward(atlas, cell) if atlas.to_goal[np.uintp(cell)] > amount else STAY
     if tactic == Tactic.BEELINE:
@@ -53,6 +64,26 @@ def choose_move(
     if opponent["slack"] > 0 and uniform(stream) < opponent["slack"]:
         return _any_move_toward(atlas, cell, target, stream)
     return move
+
+
+@inlined
+def ways_on(exits: int, heading: int) -> int:
+    """A bit for each move that is open to something that keeps going."""
+    onward = signed(exits) & ~(1 << (heading ^ 2))
+    return onward if onward else signed(exits) if exits else 1 << STAY
+
+
+@subroutine
+def sees(atlas: Atlas, cell: int, target: int, sight: int) -> bool:
+    """Whether `target` is within `sight` cells, along a line of cells that can be walked on."""
+    (x, y), (to_x, to_y) = coordinates(cell, atlas.width), coordinates(target, atlas.width)
+    dx, dy = to_x - x, to_y - y
+    steps, step = max(abs(dx), abs(dy)), 1
+    if not in_range(dx, dy, sight):
+        return False
+    while step < steps and atlas.exits[cell + along_line(dy, step, steps) * atlas.width + along_line(dx, step, steps)]:
+        step += 1
+    return step >= steps
 
 
 @inlined
@@ -92,6 +123,33 @@ def _any_move_toward(atlas: Atlas, cell: int, target: int, stream: Stream) -> in
     for move in range(STAY):
         nearer |= (ticks[follow(cell, atlas.exits[cell], move, atlas.width)] < ticks[cell]) << move
     return _any_move(nearer, stream) if nearer else STAY
+
+
+@subroutine
+def _seek(atlas: Atlas, opponent: np.void, sight: int, robot: int, stream: Stream) -> int:
+    """Its post is where it last saw the robot. Once there, it looks round or steps at random, and its post follows."""
+    cell = signed(opponent["cell"])
+    if sees(atlas, cell, robot, sight):
+        opponent["post"] = robot
+    elif cell == opponent["post"]:
+        move = _any_move(atlas.exits[cell] | 1 << STAY, stream) if below(stream, 2) else STAY
+        opponent["post"] += offset(move, atlas.width)
+        return move
+    return move_toward(atlas, cell, signed(opponent["post"]))
+
+
+@subroutine
+def _prowl(atlas: Atlas, cell: int, moves: int, as_crow_flies: int, robot: int) -> int:
+    best, nearest, (robot_x, robot_y) = STAY, np.inf, coordinates(robot, atlas.width)
+    for move in range(STAY):
+        if moves >> move & 1:
+            onward = cell + offset(move, atlas.width)
+            x, y = coordinates(onward, atlas.width)
+            walk = 0 if as_crow_flies else ticks_between(atlas, onward, robot)
+            score = (walk << 32) + (x - robot_x) ** 2 + (y - robot_y) ** 2
+            if score < nearest:
+                best, nearest = move, score
+    return best
 
 
 @subroutine

@@ -15,6 +15,7 @@ from skittish._random import Purpose, Stream, new_stream
 from skittish.dynamics.atlas import Atlas, new_atlas
 from skittish.dynamics.opponents import Opponents, whole_moves
 from skittish.dynamics.rules import Rounds, play_tick
+from skittish.dynamics.tactics import Tactic
 from skittish.errors import NoRouteError, SkittishError
 from skittish.world.fields import FAR, tick_field
 from skittish.world.grid import Grid
@@ -93,6 +94,8 @@ class Arena:
 
     def against(self, start: Cell, opponent: Opponents, rounds: Rounds, limit: int) -> Prospect:
         """Solve for a robot at `start`, against one opponent as `play_tick` takes it, within `limit` ticks."""
+        if opponent[0]["tactic"] >= Tactic.SEEK:
+            raise SkittishError("cannot solve against a seeker or a ghost, whose moves depend on more than its cell")
         legs = max(int(rounds[0, 1]), 1)  # a patroller's state includes the waypoint that it is walking to
         self._check_size(legs)
         intents, noise = self._tabulate(opponent, rounds, legs)

@@ -1,14 +1,13 @@
 """Finds a navigator by name. Yours plugs in wherever ours do."""
 
 import functools
-import inspect
 import pkgutil
 import runpy
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from skittish.errors import SkittishError, unknown_name
+from skittish.errors import SkittishError, call_checked, unknown_name
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 
@@ -33,15 +32,9 @@ def make_navigator(
     It is called as `navigator(grid, goal=goal, seed=seed, **settings)`, and must return an object whose
     `step(position, opponents)` answers with a Decision or a cell.
     """
-    factory = find_navigator(navigator)
-    if inspect.isabstract(factory):
-        raise SkittishError(f"{navigator_name(navigator)} needs a method decide(position, opponents, obstacles)")
-    try:
-        inspect.signature(factory).bind(grid, goal=goal, seed=seed, **settings)
-    except TypeError as error:
-        call = ", ".join(f"{key}=..." for key in ("goal", "seed", *settings))
-        raise SkittishError(f"cannot build {navigator_name(navigator)}(grid, {call}): {error}") from None
-    return factory(grid, goal=goal, seed=seed, **settings)
+    call = ", ".join(f"{key}=..." for key in ("goal", "seed", *settings))
+    complaint = f"cannot build {navigator_name(navigator)}(grid, {call})"
+    return call_checked(complaint, find_navigator(navigator), grid, goal=goal, seed=seed, **settings)
 
 
 def find_navigator(navigator: NavigatorSpec) -> Callable[..., Any]:
