@@ -51,7 +51,7 @@ function drawTimeline(canvas, game, replay, theme, chosen) {
     context.fillText(text, x, y);
   };
   const caption = [replay.games.length > 1 && game.navigator, game.robots.length > 1 && `robot ${robot.name}`];
-  write(caption.filter(Boolean).join(", "), 6, Math.min(0.7 * theme.rem, floor / 2 + 1), theme.ink);
+  write(caption.filter(Boolean).join(", "), 13, Math.min(0.7 * theme.rem, floor / 2 + 1), theme.ink);
   Object.assign(context, { textAlign: "center", font: theme.font(0.8, 700) });
   const mark = (sign, tick, colour) => write(sign, clamp(across(tick), 6, width - 6), floor - 0.3 * theme.rem, colour);
   for (const tick of game.closeCalls) mark("▼", tick, theme.ink);
