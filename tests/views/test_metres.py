@@ -77,6 +77,7 @@ def test_the_story(drive):
     assert f"it reached the goal in {trace.duration} s" in story.tell(trace)
     assert "0.20 m from the chaser" in story.tell(trace)
     assert "was caught by the chaser" in story.tell(drive(start=(1, 5.5)))
+    assert story.headline(footage_of(drive(start=(-3.5, 3.7)))).startswith("collided after")
     assert "it hit a wall" in story.tell(drive(start=(-1, 3.5)))
 
 

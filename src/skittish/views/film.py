@@ -4,7 +4,6 @@ import functools
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -65,23 +64,29 @@ def _panels(game: AnyFootage, times: Sequence[float], size: int, box: Box) -> It
 def _labelled(picture: Picture, scene: Scene) -> Image.Image:
     """In metres, with a scale, and a label on each track that is taken for a hunter."""
     board = Image.fromarray(picture.pixels)
-    if scene.in_metres and scene.beliefs is not None:
-        pen, font = ImageDraw.Draw(board), _font(13)
-        outlined: dict[str, Any] = {"font": font, "stroke_width": 2, "stroke_fill": style.FLOOR}
-        metre = picture.scale / scene.grid.resolution
-        metres = 10 ** math.ceil(math.log10(15 / metre))
-        right, y = board.width - 14, board.height - 16
-        pen.line((right - metres * metre, y, right, y), style.WALL, 2)
-        pen.text((right - metres * metre - 6, y), f"{metres:g} m", style.WALL, anchor="rm", **outlined)
-        robots = picture.points(scene.robots)
-        for at, radius, hostility in zip(scene.beliefs.at, scene.beliefs.radius, scene.beliefs.hostility, strict=True):
-            text, ((x, y),) = f"hunter? {hostility:.0%}", picture.points(at)
-            if hostility >= story.HOSTILE and 0 < x < board.width and 0 < y < board.height:
-                away = 1 if y > robots[np.hypot(*(robots - (x, y)).T).argmin(), 1] else -1  # from the nearest robot
-                half, y = font.getlength(text) / 2 + 2, y + away * (picture.size_of(radius) + 13)
-                middle = min(max(x, half), board.width - half), min(max(y, 8), board.height - 8)
-                pen.text(middle, text, style.OPPONENT, anchor="mm", **outlined)
+    if not scene.in_metres or scene.beliefs is None:
+        return board
+    metre = picture.scale / scene.grid.resolution
+    metres = 10 ** math.ceil(math.log10(15 / metre))
+    _label(board, f"{metres:g} m", board.width, board.height, style.WALL, bar=metres * metre)
+    (robot, *_), beliefs = picture.points(scene.robots), scene.beliefs
+    for (x, y), radius, hostility in zip(picture.points(beliefs.at), beliefs.radius, beliefs.hostility, strict=True):
+        if hostility >= story.HOSTILE and 0 < x < board.width and 0 < y < board.height:
+            away = math.copysign(picture.size_of(radius) + 15, y - robot[1])
+            _label(board, f"hunter? {hostility:.0%}", x, y + away, style.OPPONENT)
     return board
+
+
+def _label(board: Image.Image, text: str, x: float, y: float, colour: str, bar: float = 0.0) -> None:
+    """Words on a tag, and then any bar of so many pixels, as near to a point as fits."""
+    pen, words = ImageDraw.Draw(board), _font(13).getlength(text) + 10
+    width, height = round(words + (bar and bar + 5)), 16
+    left = round(min(max(x - width / 2, 0), board.width - width - 1))
+    top = round(min(max(y - height / 2, 0), board.height - height - 1))
+    pen.rounded_rectangle((left, top, left + width, top + height), 4, style.FLOOR, colour)
+    pen.text((left + 5, top + 13), text, colour, _font(13), anchor="ls")
+    if bar:
+        pen.line((left + words, top + 8, left + words + bar, top + 8), colour, 2)
 
 
 def _captioned(board: Image.Image, game: AnyFootage, tick: int) -> Image.Image:

@@ -3,6 +3,7 @@
 A place is `(x, y)` in the map's cells, with y down and each cell's centre on whole numbers. Lengths are in cells too.
 """
 
+import bisect
 import cmath
 import functools
 import math
@@ -14,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image, ImageDraw
 
-from skittish.driving.records import Command
+from skittish.driving.records import Command, Mover
 from skittish.navigators.decision import Decision
 from skittish.simulation.metric.sensors import beam_angles
 from skittish.simulation.metric.trace import DriveTrace
@@ -33,7 +34,8 @@ NONE = np.empty(0)
 CLOSE_CELLS = 2  # a gap of no more than this is a close call, for things without bodies
 CLOSE_METRES = 0.3  # and for things with them
 PLAN_METRES = 0.25  # between the points of a plan in metres
-FORECAST_LEGS = 3  # the straight lines that a forecast is drawn as
+FORECAST_SECONDS = 2.0  # of a forecast are drawn: the rest would soon cover the floor
+FORECAST_LEGS = 3  # the straight lines that they are drawn as
 
 
 class Goal(NamedTuple):
@@ -224,17 +226,15 @@ class DriveFootage(Footage[DriveTrace]):
     def beliefs(self, decisions: Sequence[Command]) -> tuple[list[int], Beliefs]:
         tracks = [[mover for mover in decision.movers if math.isfinite(sum(mover.at))] for decision in decisions]
         held = [mover for each in tracks for mover in each]
-        forecasts = [mover.forecast if len(mover.forecast) else [mover.at] for mover in held]
-        legs = range(1, FORECAST_LEGS + 1)
-        ends = [each[(len(each) * leg - 1) // FORECAST_LEGS] for each in forecasts for leg in legs]
+        ahead = np.reshape([_ahead(mover) for mover in held], (-1, FORECAST_LEGS, 3))
         return list(map(len, tracks)), Beliefs(
             at=self._places(_rows([mover.at for mover in held])),
             speed=np.linalg.norm(_rows([mover.velocity for mover in held]), axis=1),
             unseen=np.round(_column(held, "unseen") / self.period),
             radius=_column(held, "radius") / self._cell,
             hostility=_column(held, "hostility"),
-            forecast=self._places(_rows(ends)).reshape(-1, FORECAST_LEGS, 2),
-            spread=np.array([abs(mover.spread[-1]) if len(mover.spread) else 0 for mover in held]) / self._cell,
+            forecast=self._places(ahead[..., :2]),
+            spread=np.abs(ahead[:, -1, 2]) / self._cell,
         )
 
     def gauges(self, decision: Command) -> tuple[float, float | None, float | None]:
@@ -290,6 +290,15 @@ def to_places(grid: Grid, points: ArrayLike) -> Places:
 def box_corners(grid: Grid, box: Box) -> Places:
     (left, bottom), (right, top) = box
     return to_places(grid, [(left, bottom), (right, bottom), (right, top), (left, top)])
+
+
+def _ahead(mover: Mover) -> list[tuple[float, float, float]]:
+    """The x, y and spread of its forecast at the end of each leg."""
+    if not len(mover.times):
+        return [(*mover.at, 0.0)] * FORECAST_LEGS
+    count = max(bisect.bisect_right(mover.times, FORECAST_SECONDS), 1)
+    ends = ((count * leg - 1) // FORECAST_LEGS for leg in range(1, FORECAST_LEGS + 1))
+    return [(mover.forecast[i][0], mover.forecast[i][1], mover.spread[i]) for i in ends]
 
 
 def _pairs(points: Any) -> Places:

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from skittish.views import style
 from skittish.views.canvas import Canvas, Pixels, Shape, blend, rgb
-from skittish.views.footage import Beliefs, Places, Sweep
+from skittish.views.footage import Beliefs, Places
 from skittish.views.scene import Bodies, Box, Scene
 from skittish.world.grid import Grid
 
 SMALLEST_MARK = 12  # pixels to the side of the cell that marks are sized for, however small the real ones are
+MARKS_ACROSS = 48  # how many such cells would span a picture in metres, where the real ones mean nothing
 SMALLEST_BODY = 3.5  # pixels of radius; above that, bodies are to scale
 RULED = 8  # pixels to a cell, from which each is a whole number of them and has an outline
 
@@ -33,7 +34,7 @@ class Picture(Canvas):
         ruled = scene.bodies is None
         super().__init__(_backdrop(scene.grid, size, box, ruled, fogged=False).copy())
         self.scale = _scale(size, box)  # pixels to a cell
-        self.unit = max(self.scale, SMALLEST_MARK)
+        self.unit = max(size / MARKS_ACROSS if scene.in_metres else self.scale, SMALLEST_MARK)
         self._corner = np.array(box[:2]) - 0.5
         if scene.seen is not None:
             fog = _backdrop(scene.grid, size, box, ruled, fogged=True)
@@ -42,16 +43,14 @@ class Picture(Canvas):
             corners = self.points(scene.rubble)
             self.polygons(corners.reshape(-1, 4, 2), style.WALL)
             self.strokes(corners, self.points(np.roll(scene.rubble, 1, axis=1)), 0.75, style.OBSTACLE)
-        if scene.sweep is not None:
-            self._draw_sweep(scene.sweep, _walls(scene.grid, size, box))
+        if scene.in_metres:
+            self._draw_senses(scene, _walls(scene.grid, size, box))
         for wake in scene.wakes:
             self.line(self.points(wake), 0.14 * self.unit, style.OPPONENT, 0.45)
         for i, trail in enumerate(scene.trails):
             self.line(self.points(trail), 0.2 * self.unit, style.team_colour(i), 0.8)
         self.marks(self.points(scene.route), 0.15 * self.unit, style.PLAN)
         self.marks(self.points(scene.goal), 0.7 * self.unit, style.GOAL, width=0.2 * self.unit)
-        if scene.beliefs is not None:
-            self._draw_forecasts(scene.beliefs)
         if scene.bodies is None:
             self._draw_marks(scene)
         else:
@@ -66,11 +65,14 @@ class Picture(Canvas):
         """The radii of bodies, in pixels."""
         return np.fmax(radii * self.scale, SMALLEST_BODY)
 
-    def _draw_sweep(self, sweep: Sweep, walls: NDArray[np.bool_]) -> None:
-        """Walls are left as they are: noise flickering along them would be most of an animation's size."""
-        before = self.pixels.copy()
-        self.polygons([self.points(sweep.outline())], style.PLAN, 0.16)
-        np.copyto(self.pixels, before, where=walls)
+    def _draw_senses(self, scene: Scene, walls: NDArray[np.intp]) -> None:
+        """They leave the walls as they are: a flicker there would be much of an animation's size."""
+        bare = self.pixels.take(walls)
+        if scene.sweep is not None:
+            self.polygons([self.points(scene.sweep.outline())], style.PLAN, 0.16)
+        if scene.beliefs is not None:
+            self._draw_forecasts(scene.beliefs)
+        self.pixels.put(walls, bare)
 
     def _draw_forecasts(self, beliefs: Beliefs) -> None:
         """A ring round each track, and a fan that widens as its forecast grows unsure."""
@@ -144,5 +146,6 @@ def _backdrop(grid: Grid, size: int, box: Box, ruled: bool, fogged: bool) -> Pix
 
 
 @functools.lru_cache(maxsize=8)
-def _walls(grid: Grid, size: int, box: Box) -> NDArray[np.bool_]:
-    return _resample(grid.occupancy > 0, size, box)[..., None]
+def _walls(grid: Grid, size: int, box: Box) -> NDArray[np.intp]:
+    """The flat indices of the pixels' channels that show walls."""
+    return np.flatnonzero(_resample(grid.occupancy > 0, size, box).repeat(3))

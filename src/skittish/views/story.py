@@ -54,9 +54,10 @@ def settings(games: Sequence[AnyFootage]) -> tuple[str, str, list[str]]:
 def headline(game: AnyFootage) -> str:
     """How the game ended, in a few words."""
     time = duration(game, game.trace.ticks)
+    bumped = game.in_metres and _touched(game) and not game.hunters[game.nearest(-1)[1]]
     return {
         "won": f"reached the goal in {time}" if game.goals else f"lasted all {time}",
-        "caught": f"caught after {time}",
+        "caught": f"{'collided' if bumped else 'caught'} after {time}",
         "crashed": f"hit a wall after {time}",
         "late": f"out of time after {time}",
         "no-route": f"cut off after {time}" if game.trace.ticks else "no route to the goal",

@@ -22,7 +22,7 @@ class Board {
     const { time, tick, over, robot } = moment;
     const beliefs = layers.beliefs ? moment.beliefs : [];
     const hazards = game.hazards.filter(({ path }) => path.has(time));
-    this.pen = new Pen(this.canvas, this.replay.box, zoom, centre ?? robot.path.at(time));
+    this.pen = new Pen(this.canvas, this.replay, zoom, centre ?? robot.path.at(time));
     this.ground.draw(this.pen, Math.floor(time), layers.sight);
     if (layers.scan && robot.scans && tick >= 0) this.drawScan(robot.scans.at(tick));
     if (layers.trails) this.drawTrails(hazards, time);
@@ -115,8 +115,9 @@ class Board {
     const settings = { fillStyle: hunts ? theme.opponent : theme.obstacle, globalAlpha };
     if (radius) pen.discs([at], size, settings);
     const edged = { ...settings, strokeStyle: theme.card, lineWidth: radius ? 1.25 : 0.15 * size };
-    if (hunts || !radius) pen.square(at, (radius ? 0.72 : 1) * size, hunts ? Math.PI / 4 : 0, edged);
-    if (game.hazards.length > 1) this.drawName(number, at, (hunts && radius ? 0.8 : 1) * size, hunts ? "#fff" : "#1b2230");
+    const numbered = game.hazards.length > 1;
+    if (!radius || (hunts && (!numbered || size > 12))) pen.square(at, (radius ? 0.72 : 1) * size, hunts ? Math.PI / 4 : 0, edged);
+    if (numbered) this.drawName(number, at, (radius ? 0.9 : 1) * size, hunts ? "#fff" : "#1b2230");
   }
 
   drawRobot(robot, { time, tick, over }) {

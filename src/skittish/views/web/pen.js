@@ -18,12 +18,12 @@ const roundUp = (least) => [1, 2, 5, 10].map((digit) => digit * 10 ** Math.floor
 
 class Pen {
   // Fit the map's box to the canvas, then zoom in on a place, as far as the map's edges allow.
-  constructor(canvas, box, zoom, place) {
+  constructor(canvas, { box, metres }, zoom, place) {
     const room = [canvas.clientWidth, canvas.clientHeight].map((side) => Math.max(side - 2 * MARGIN, 1));
     const cells = [box[2] - box[0], box[3] - box[1]];
     this.context = freshContext(canvas);
     this.scale = Math.min(room[0] / cells[0], room[1] / cells[1]) * zoom;
-    this.unit = Math.max(this.scale, Math.min(SMALLEST_MARK, Math.max(...room) / 30));
+    this.unit = Math.max(metres ? 0 : this.scale, Math.min(SMALLEST_MARK, Math.max(...room) / 30));
     const size = cells.map((count, axis) => Math.min(count * this.scale, room[axis]));
     const half = size.map((side) => side / this.scale / 2);
     this.centre = place.map((at, axis) => clamp(at + 0.5, box[axis] + half[axis], box[axis + 2] - half[axis]) - 0.5);
