@@ -1,6 +1,7 @@
 """How `run`, `drive` and `replay` report games."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ def report(traces: Sequence["Trace | DriveTrace"], written: Sequence[Path], as_j
         print_json(first | {"others": others, "files": list(map(str, written))})
         return
     from skittish.formats.files import as_path
+    from skittish.simulation.metric.trace import DriveTrace
     from skittish.views import story, terminal
     from skittish.views.scene import last_scene
 
@@ -31,8 +33,16 @@ def report(traces: Sequence["Trace | DriveTrace"], written: Sequence[Path], as_j
         terminal.show(last_scene(trace))
         click.echo()
         terminal.say(story.tell(trace))
+        if isinstance(trace, DriveTrace) and trace.ticks:
+            terminal.say(_figures(trace))
     for path in written:
         terminal.say(f"Wrote {as_path(path).absolute()}", wrap=False)
+
+
+def _figures(trace: "DriveTrace") -> str:
+    closest = f", closest approach {max(trace.closest, 0):.2f} m" if math.isfinite(trace.closest) else ""
+    steps = f"{1e3 * statistics.median(trace.seconds):.2f} ms (median), at most {1e3 * max(trace.seconds):.1f} ms"
+    return f"Time {trace.duration:g} s, distance {trace.distance:.1f} m{closest}. A step took {steps}."
 
 
 def _result(trace: "Trace | DriveTrace") -> dict[str, Any]:

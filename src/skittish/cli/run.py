@@ -27,6 +27,7 @@ TRY_NEXT = """Next, try:
 @click.option("--limit", type=int, metavar="TICKS", help="The time allowed. By default it suits the trip.")
 @click.option("--work-per-tick", type=int, metavar="N", help="Charge a tick for each N units of thinking.")
 @map_options
+@click.option("--opponent-radius", type=float, metavar="METRES", help="With a --radius, theirs. By default 0.25.")
 @play_options("skittish, shortest, costmap, potential-field, safe-region, danger-q, danger-sarsa")
 def run(source: str | None, playing: PlayOptions, **game: Any) -> None:
     """Play a game, draw it and say what happened.

@@ -51,7 +51,9 @@ def open_scenario(
 
     if not is_scenario(path := find_source(source)):
         layout = map_options.open(path)
-        scenario = Scenario(layout.grid, layout.start(start), layout.goal(goal), name=path.stem)
+        scenario = Scenario(
+            layout.grid, layout.start(start), layout.goal(goal), radius=map_options.radius, name=path.stem
+        )
     elif map_options._replace(metres=False) == MapOptions():
         scenario, layout = read_scenario(path)
         layout.metres |= map_options.metres

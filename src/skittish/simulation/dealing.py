@@ -79,6 +79,8 @@ def deal(
     start, goal = trip or _long_trip(grid, rng)
     game = call_checked("cannot deal a game in cells", Scenario, grid, start, goal, **rules)
     between, count = _between(grid, start, goal), _pick(rng, counts)
+    for robot in game.starts:
+        between = between[np.hypot(*(grid.cells_at(between) - robot).T) >= game.reach]
     if count and not len(between):
         raise SkittishError(_NO_ROOM)
     hunters = [

@@ -23,6 +23,8 @@ class Pilot:
             grid = Grid.unmapped(grid.width, grid.height, **frame)
         if scenario.sight is not None:
             settings["sight"] = scenario.sight
+        if scenario.reach > 1:  # at less, only a shared cell loses
+            settings["reach"] = scenario.reach
         self._goal = None if scenario.hidden else scenario.goal
         self.navigator: Any = (
             Team(grid, len(scenario.starts), self._goal, navigator=navigator, seed=seed, **settings)

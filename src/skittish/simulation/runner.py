@@ -61,6 +61,8 @@ def run(
         hazards=np.where(hazard_cells[..., None] == NOWHERE, np.int32(GONE), grid.cells_at(hazard_cells)),
         decisions=tuple(decisions),
         seconds=np.array(seconds, np.float64),
+        radius=scenario.radius,
+        opponent_radius=scenario.opponent_radius if scenario.radius else 0.0,
     )
 
 

@@ -1,5 +1,6 @@
 """What a game is made of. Positions are cells, and everything is checked on construction."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -12,6 +13,8 @@ from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 
 T = TypeVar("T")
+
+OPPONENT_RADIUS = 0.25  # m, as for the driver
 
 
 class OpponentView(NamedTuple):
@@ -74,6 +77,8 @@ class Scenario:
     Attributes:
         goal: Reaching it wins. With none, lasting until `limit` wins.
         teammates: The starts of further robots. The first to reach the goal wins for all; one caught loses for all.
+        radius: The robot's, in metres; `grid` should keep it off walls, as `inflate` and `coarsen` do. With one, each
+            hazard has a body of `opponent_radius`, and centres nearer than the sum lose.
         sight: How far the robot sees, in cells. With None it always sees everything.
         mapped: Whether the robot is given the map. If not, it needs `sight`.
         hidden: Whether the robot learns of the goal only on seeing it. That needs `sight`.
@@ -89,6 +94,8 @@ class Scenario:
     obstacles: Sequence[Obstacle] = ()
     collapses: Sequence[Collapse] = ()
     teammates: Sequence[Cell] = ()
+    radius: float = 0.0
+    opponent_radius: float = OPPONENT_RADIUS
     sight: int | None = None
     mapped: bool = True
     hidden: bool = False
@@ -110,6 +117,8 @@ class Scenario:
             start=self.grid.check_free(self.start, "start"),
             goal=None if self.goal is None else self.grid.check_free(self.goal, "goal"),
             teammates=self._free_cells(self.teammates, "teammate"),
+            radius=check_number("radius", self.radius),
+            opponent_radius=check_number("opponent_radius", self.opponent_radius),
         )
         self._settle(
             opponents=tuple(self._opponent(each, f"opponent {i}") for i, each in enumerate(self.opponents, 1)),
@@ -130,6 +139,11 @@ class Scenario:
     def starts(self) -> tuple[Cell, ...]:
         return self.start, *self.teammates
 
+    @property
+    def reach(self) -> float:
+        """The cells between centres within which a hazard touches a robot; 0 if neither has a body."""
+        return round((self.radius + self.opponent_radius) / self.grid.resolution, 9) if self.radius else 0.0
+
     def _settle(self, **checked: Any) -> None:
         for key, value in checked.items():
             object.__setattr__(self, key, value)
@@ -141,6 +155,9 @@ class Scenario:
         at = self.grid.check_free(mover.at, f"{what} at")
         if at in self.starts:
             raise SkittishError(f"{what} at {at} stands on the robot's start")
+        if (apart := min(math.dist(at, start) for start in self.starts)) < self.reach:
+            size, bodies = self.grid.resolution, f"their bodies need {self.radius + self.opponent_radius:g} m"
+            raise SkittishError(f"{what} at {at} is {apart * size:.2f} m from the robot's start, and {bodies}")
         speed = check_number(f"the speed of {what}", mover.speed, 0, MAX_SPEED)
         return Obstacle(at, self._free_cells(mover.waypoints, f"{what}: waypoint"), speed)
 

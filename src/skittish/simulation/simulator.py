@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from skittish._jit import kernel
 from skittish._random import Purpose, Stream, new_stream, seed_sequence
 from skittish.dynamics.atlas import Atlas, new_atlas, with_goal
-from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place, whole_moves
+from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place, touches, whole_moves
 from skittish.dynamics.rules import CAUGHT, WON, Rounds, play_tick
 from skittish.errors import SkittishError
 from skittish.simulation.scenario import Opponent, OpponentView, Scenario
@@ -162,6 +162,7 @@ class Simulator:
             if mover.radius is not None:
                 behaviour = behaviour._replace(radius=mover.radius)
             place(self._first_hazards[i], behaviour, self.grid.index(mover.at), speed)
+            self._first_hazards[i]["reach"] = self.scenario.reach
             if mover.kind == "patroller":
                 stops = [self.grid.index(cell) for cell in (mover.at, *mover.waypoints)]
                 self._first_rounds[i, 1 : 2 + len(stops)] = len(stops), *stops
@@ -192,7 +193,7 @@ class Simulator:
             there = script(OpponentView(here, grid.options(here), prey, self.scenario.goal, grid, self.tick, self._rng))
             self._legal_move(f"opponent {i + 1} ({mover.name})", here, there)
             hazard["cell"] = grid.index(grid.check_cell(there))
-            if hazard["cell"] in self.robot_cells:
+            if any(touches(self.atlas, hazard, robot) for robot in self.robot_cells.tolist()):
                 return True
         return False
 

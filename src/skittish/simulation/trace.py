@@ -33,6 +33,8 @@ class Trace:
     hazards: NDArray[np.int32]  # [ticks + 1, hazards, 2]
     decisions: tuple[tuple[Decision, ...], ...]  # [ticks][robots]
     seconds: NDArray[np.float64]  # [ticks] spent deciding; the only part that differs between runs of one seed
+    radius: float = 0.0  # m, of a robot; with 0, nothing has a body
+    opponent_radius: float = 0.0  # m
 
     @property
     def ticks(self) -> int:

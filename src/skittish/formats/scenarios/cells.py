@@ -9,7 +9,7 @@ from skittish.errors import SkittishError
 from skittish.formats.documents import Document, Key, Keyword, Source, tidy
 from skittish.formats.layout import Layout
 from skittish.formats.scenarios.entries import Items, MapEntry, Position, Positions, open_map
-from skittish.simulation.scenario import Collapse, Obstacle, Opponent, Scenario
+from skittish.simulation.scenario import OPPONENT_RADIUS, Collapse, Obstacle, Opponent, Scenario
 from skittish.world.grid import Point
 from skittish.world.moves import Cell
 
@@ -39,6 +39,7 @@ class _ScenarioFile(Document):
     name: str | None = None
     units: Annotated[Literal["cells", "metres"], BeforeValidator(tidy)] = "cells"
     radius: Annotated[FiniteFloat, Field(ge=0)] = 0.0
+    opponent_radius: Annotated[FiniteFloat, Field(ge=0)] = OPPONENT_RADIUS
     cell_size: Annotated[FiniteFloat, Field(gt=0)] | None = None
     neighbours: int = 8
     start: Position | None = None
@@ -85,7 +86,9 @@ class _Builder:
             collapses=[self._collapse(each, i) for i, each in enumerate(file.collapses)],
             teammates=[self._cell(each, "teammates", i) for i, each in enumerate(file.teammates)],
             name=file.name or self.path.stem,
-            **file.model_dump(include={"sight", "mapped", "hidden", "limit", "work_per_tick"}),
+            **file.model_dump(
+                include={"radius", "opponent_radius", "sight", "mapped", "hidden", "limit", "work_per_tick"}
+            ),
         )
 
     def _cell(self, position: Point, *keys: Key) -> Cell:

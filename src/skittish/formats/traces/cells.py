@@ -8,7 +8,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish.errors import check_count
+from skittish.errors import check_count, check_number
 from skittish.formats.archive import Arrays
 from skittish.formats.traces.columns import Words, rows
 from skittish.navigators.decision import Belief, Decision
@@ -19,6 +19,8 @@ from skittish.world.grid import Grid
 from skittish.world.routes import shared_tail
 
 Cells = NDArray[np.int32]  # [n, 2]
+
+_RADII = "radius", "opponent_radius"  # which version 1 lacks
 
 # Modes and behaviours are stored as places in one list of words.
 _DECISION = np.dtype(
@@ -39,7 +41,7 @@ def pack(trace: Trace) -> tuple[dict[str, Any], Arrays]:
     decisions = [decision for robot in zip(*trace.decisions, strict=True) for decision in robot]
     words, columns = _pack_decisions(decisions)
     collapses = [(collapse.tick, collapse.cells) for collapse in trace.collapses]
-    header = {"sight": trace.sight, "collapses": collapses, "words": words}
+    header = {key: getattr(trace, key) for key in ("sight", *_RADII)} | {"collapses": collapses, "words": words}
     return header, columns | _pack_routes([decision.route for decision in decisions])
 
 
@@ -56,6 +58,7 @@ def unpack(header: dict[str, Any], arrays: Arrays, grid: Grid, **common: Any) ->
         robots=arrays["robots"].astype(np.int32),
         hazards=arrays["hazards"].astype(np.int32),
         decisions=tuple(tuple(decisions[tick::ticks]) for tick in range(ticks)),
+        **{key: check_number(key, header.get(key, 0.0)) for key in _RADII},
         **common,
     )
     _check(trace, len(decisions))
