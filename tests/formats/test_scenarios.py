@@ -24,6 +24,8 @@ obstacles:
   - {{at: [2, 2], waypoints: [[2, 0]], speed: 2}}
 collapses:
   - {{tick: 3, cells: [[1, 0]], box: [[2, 2], [1, 1]]}}
+radius: 0.1
+opponent_radius: 0.3
 sight: 5
 mapped: false
 hidden: true
@@ -56,6 +58,8 @@ def test_a_file_can_say_all_that_a_scenario_can(load):
         obstacles=[sk.Obstacle((2, 2), [(2, 0)], 2)],
         collapses=[sk.Collapse(3, [(1, 0), (1, 1), (2, 1), (1, 2), (2, 2)])],
         teammates=[(0, 1)],
+        radius=0.1,
+        opponent_radius=0.3,
         sight=5,
         mapped=False,
         hidden=True,

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
+from skittish.driving.records import Command, Mover
 from skittish.formats import archive, traces
 
 VERSION_1 = Path(__file__).with_name("trace-v1.npz")
@@ -125,3 +126,64 @@ def test_a_mutated_file_gives_a_trace_or_our_error(tmp_path_factory, mutate, ran
     except sk.SkittishError as error:
         outcome = str(error)
     assert isinstance(outcome, sk.Trace) or outcome.startswith(str(mutant))
+
+
+def test_a_version_1_scenario_and_the_trace_that_was_made_of_it_still_open():
+    game = sk.load_scenario(VERSION_1.with_name("scenario-v1.yaml"))
+    assert game == sk.Scenario(
+        sk.Grid(np.pad(np.ones((2, 2)), ((2, 2), (4, 8))), neighbours=4),
+        (0, 0),
+        (13, 5),
+        [sk.Opponent("patroller", (9, 0), 0.5, [(9, 2)], 2)],
+        obstacles=[sk.Obstacle((7, 5), [(2, 5)], 0.25)],
+        collapses=[sk.Collapse(3, [(13, 0), (0, 4), (0, 5)])],
+        teammates=[(0, 1)],
+        radius=0.1,
+        sight=20,
+        mapped=False,
+        hidden=True,
+        limit=60,
+        work_per_tick=10**6,
+        name="everything",
+    )
+    trace = sk.load_trace(VERSION_1.with_name("played-v1.npz"), game.grid)
+    assert (trace.outcome, trace.ticks, trace.collapses, trace.radius) == ("late", 60, game.collapses, 0)
+    assert trace.path[:5] == [(0, 0), (0, 1), (0, 1), (0, 2), (0, 1)]
+
+
+def test_a_played_trace_holds_a_long_route_once():
+    trace = sk.run(sk.Scenario(sk.Grid(np.zeros((2, 301))), (0, 0), (300, 0)))
+    routes = [decision.route for (decision,) in trace.decisions]
+    assert [route[:, 0].tolist() for route in routes] == [list(range(x, 301)) for x in range(1, 301)]
+    assert all(np.shares_memory(route, routes[0]) for route in routes[:250])
+
+
+class Believer:
+    """Fills in every field of a Command."""
+
+    def __init__(self, *_, **__): ...
+
+    def step(self, now, pose, opponents, scan):
+        ahead = np.arange(round(10 * now), dtype=float)
+        mover = Mover((1.0, 2.0), (now, 0.5), 0.3, 0.9, np.c_[ahead, -ahead], ahead / 3, ahead / 7, "é", 0.2)
+        return Command(0.1, 0.0, now, np.c_[ahead, ahead], 0.5, f"mode {now}", (mover, mover._replace(id=7)))
+
+
+def in_metres(**rules):
+    movers = [sk.Actor("person"), sk.Actor("recorded", track=[(0.1, 4, 4), (0.2, 4, 3)])]
+    rules = {"goal": (4, 1, 2), "teammates": [(1, 2)], "clutter": [((2, 2), (3, 3))], "limit": 0.3} | rules
+    return sk.run(sk.DriveScenario(sk.Grid(np.zeros((5, 5))), (1, 1), movers=movers, **rules), Believer)
+
+
+@pytest.mark.parametrize("rules", [{}, {"lidar": None, "goal": None}, {"goal": (1, 1)}])
+def test_a_trace_in_metres_is_stored_whole(tmp_path, rules):
+    sk.save_trace(trace := in_metres(**rules), tmp_path / "a.npz")
+    assert_same(sk.load_trace(tmp_path / "a.npz"), trace)
+    assert traces.metres._COMMAND.names == Command._fields
+
+
+@pytest.mark.parametrize("damage", [{"radii": ()}, {"gaps": np.zeros(3)}, {"outcome": "drawn"}, {"lidar": None}])
+def test_one_whose_parts_do_not_fit_is_refused(tmp_path, damage):
+    sk.save_trace(dataclasses.replace(in_metres(), **damage), tmp_path / "a.npz")
+    with pytest.raises(sk.SkittishError, match="do not fit together"):
+        sk.load_trace(tmp_path / "a.npz")

@@ -70,9 +70,7 @@ def warn_of_no_scale(path: str | Path) -> None:
 def map_options(command: Callable[..., None]) -> Callable[..., None]:
     """Add --radius, --cell-size, --neighbours and --metres, passed to the command as `map_options: MapOptions`."""
 
-    @click.option(
-        "--radius", type=float, default=0.0, metavar="METRES", help="The robot's body, which keeps off walls."
-    )
+    @click.option("--radius", type=float, default=0.0, metavar="METRES", help="Give the robot a body of this size.")
     @click.option("--cell-size", type=float, metavar="METRES", help="Plan on coarser cells than the map's own.")
     @click.option("--neighbours", "--neighbors", type=click.Choice([4, 8]), default=8, help="4 forbids diagonal moves.")
     @click.option("--metres", "--meters", is_flag=True, help="X,Y is in metres, not a column and a row from the top.")

@@ -23,14 +23,15 @@ class Pilot:
             grid = Grid.unmapped(grid.width, grid.height, **frame)
         if scenario.sight is not None:
             settings["sight"] = scenario.sight
-        if scenario.reach > 1:  # at less, only a shared cell loses
-            settings["reach"] = scenario.reach
         self._goal = None if scenario.hidden else scenario.goal
-        self.navigator: Any = (
+        self.navigator: Any
+        self.navigator = (
             Team(grid, len(scenario.starts), self._goal, navigator=navigator, seed=seed, **settings)
             if scenario.teammates
             else make_navigator(navigator, grid, goal=self._goal, seed=seed, **settings)
         )
+        if scenario.reach > 1:  # at less, only a shared cell loses
+            self.navigator.reach = scenario.reach
         name, hazards = navigator_name(navigator), ["opponents", "obstacles"] if scenario.obstacles else ["opponents"]
         self._complaint = f"navigator {name} needs a method step(position, {', '.join(hazards)}), named just so"
         if (scenario.sight or scenario.collapses) and not hasattr(self.navigator, "observe"):

@@ -1,6 +1,5 @@
 """What a game is made of. Positions are cells, and everything is checked on construction."""
 
-import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, NamedTuple, TypeVar
@@ -155,9 +154,6 @@ class Scenario:
         at = self.grid.check_free(mover.at, f"{what} at")
         if at in self.starts:
             raise SkittishError(f"{what} at {at} stands on the robot's start")
-        if (apart := min(math.dist(at, start) for start in self.starts)) < self.reach:
-            size, bodies = self.grid.resolution, f"their bodies need {self.radius + self.opponent_radius:g} m"
-            raise SkittishError(f"{what} at {at} is {apart * size:.2f} m from the robot's start, and {bodies}")
         speed = check_number(f"the speed of {what}", mover.speed, 0, MAX_SPEED)
         return Obstacle(at, self._free_cells(mover.waypoints, f"{what}: waypoint"), speed)
 

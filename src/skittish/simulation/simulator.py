@@ -70,6 +70,7 @@ class Simulator:
         for collapse in scenario.collapses:
             self._due.setdefault(collapse.tick, []).extend(collapse.cells)
         self._starts = np.array([self.grid.index(start) for start in scenario.starts], np.int64)
+        self._touching = any(math.dist(m.at, start) < scenario.reach for m in self._movers for start in scenario.starts)
         self._deploy()
         self.reset(seed)
 
@@ -88,6 +89,8 @@ class Simulator:
             self.rounds[i, 1], self.rounds[i, 3] = 2, self._far_cell(int(self.rounds[i, 2]))
         self._fallen, self._goal_known = NO_CELLS, not scenario.hidden
         self.outcome: Outcome | None = "won" if scenario.goal in scenario.starts else self._verdict(surveyed=True)
+        if self._touching:
+            self.outcome = "caught"
 
     @cached_property
     def _rng(self) -> np.random.Generator:

@@ -20,8 +20,6 @@ from skittish.world.routes import shared_tail
 
 Cells = NDArray[np.int32]  # [n, 2]
 
-_RADII = "radius", "opponent_radius"  # which version 1 lacks
-
 # Modes and behaviours are stored as places in one list of words.
 _DECISION = np.dtype(
     [
@@ -41,7 +39,8 @@ def pack(trace: Trace) -> tuple[dict[str, Any], Arrays]:
     decisions = [decision for robot in zip(*trace.decisions, strict=True) for decision in robot]
     words, columns = _pack_decisions(decisions)
     collapses = [(collapse.tick, collapse.cells) for collapse in trace.collapses]
-    header = {key: getattr(trace, key) for key in ("sight", *_RADII)} | {"collapses": collapses, "words": words}
+    header = {key: getattr(trace, key) for key in ("sight", "radius", "opponent_radius")}
+    header |= {"collapses": collapses, "words": words}
     return header, columns | _pack_routes([decision.route for decision in decisions])
 
 
@@ -58,7 +57,8 @@ def unpack(header: dict[str, Any], arrays: Arrays, grid: Grid, **common: Any) ->
         robots=arrays["robots"].astype(np.int32),
         hazards=arrays["hazards"].astype(np.int32),
         decisions=tuple(tuple(decisions[tick::ticks]) for tick in range(ticks)),
-        **{key: check_number(key, header.get(key, 0.0)) for key in _RADII},
+        radius=check_number("the radius", header.get("radius", 0.0)),  # version 1 has neither
+        opponent_radius=check_number("the opponents' radius", header.get("opponent_radius", 0.0)),
         **common,
     )
     _check(trace, len(decisions))

@@ -219,7 +219,7 @@ def check_clutter(boxes: Any) -> tuple[Box, ...]:
 
 def _expect(kind: type[T], given: object, what: str, example: str) -> T:
     if not isinstance(given, kind):
-        raise SkittishError(f"{what} must be a {kind.__name__}, such as {example}, not {given!r:.60}")
+        raise SkittishError(f"{what} must be something like {example}, not {given!r:.60}")
     return given
 
 
