@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from skittish import SkittishError
-from skittish.driving.scan import BLANK, CLEAR, ECHO, MUTE, Scan, beams_of, checked, end_of, is_sound
+from skittish.driving.scan import BLANK, BLOCKED, CLEAR, ECHO, MUTE, Scan, beams_of, checked, end_of, is_sound
 
 
 @pytest.mark.parametrize(
@@ -15,9 +15,10 @@ from skittish.driving.scan import BLANK, CLEAR, ECHO, MUTE, Scan, beams_of, chec
         (6.0, CLEAR, 5.0),
         (-math.inf, ECHO, 0.3),
         (math.nan, MUTE, 0.0),
-        (0.25, MUTE, 0.0),
+        (0.25, BLOCKED, 0.0),
         (-1.0, MUTE, 0.0),
         (0.0, BLANK, 5.0),
+        (0.007, BLANK, 5.0),
     ],
 )
 def test_ranges_are_read_as_in_rep_117(given, kind, metres):
@@ -29,7 +30,7 @@ def test_a_mounted_lidar_whose_beams_go_clockwise_and_meet_the_robots_own_post()
     scan = Scan(np.float32([1, 2, 0.25]), 0, -math.pi / 2, 5, mount=(0.1, 0, 0))
     beams = beams_of(checked(scan), 3 + 3j, math.pi / 2, 0.2, 10.0)
     assert [end_of(beams, 0), end_of(beams, 1)] == pytest.approx([3 + 4.1j, 5 + 3.1j])
-    assert beams.kinds.tolist() == [ECHO, ECHO, MUTE]
+    assert beams.kinds.tolist() == [ECHO, ECHO, BLOCKED]
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,13 @@ class Floor:
             self._lay_out(corner, step)
         self.refresh(0, self.mapped.shape[0], 0, self.mapped.shape[1])
 
+    def absorb(self, other: "Floor") -> None:
+        """Take what has been scanned on another floor, where nothing has been on this one."""
+        theirs = np.zeros_like(self.evidence)
+        _resample(other.evidence, (other.corner - self.corner) / self.step, other.step / self.step, theirs)
+        np.copyto(self.evidence, theirs, where=self.evidence == 0)
+        self.refresh(0, self.mapped.shape[0], 0, self.mapped.shape[1])
+
     @property
     def built_map(self) -> Grid:
         """The given map with what scans have added. Each of its cells is the worst of the floor's that it covers."""

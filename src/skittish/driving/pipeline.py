@@ -8,9 +8,9 @@ import numpy as np
 
 from skittish.driving.drives import Boredom, danger_of
 from skittish.driving.inputs import Inputs
-from skittish.driving.lidar import Lidar
 from skittish.driving.mapping import Floor
 from skittish.driving.odometry import Odometry
+from skittish.driving.perception.senses import Senses
 from skittish.driving.planning.planner import Choice, Planner
 from skittish.driving.planning.rollouts import Problem
 from skittish.driving.planning.steering import face, steer
@@ -21,7 +21,6 @@ from skittish.driving.records import Command
 from skittish.driving.routing import Guidance, Movers, Router
 from skittish.driving.safety import Leeway, room_at, safest
 from skittish.driving.settings import Terms, Tuning
-from skittish.driving.tracking import Noise, Tracker, TrackingSettings, sighted
 from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity
 from skittish.world.grid import Point
 from skittish.world.raster import Points, Raster
@@ -49,12 +48,12 @@ class Pipeline:
         self._times = self._step * np.arange(math.ceil(planning.horizon / self._step) + 1)
 
         self.odometry = Odometry(terms.period, terms.timeout, tuning.odometry)
-        self._lidar, self._tracker = Lidar(chassis.radius, terms.opponent_radius), Tracker(terms.opponent_radius)
+        self._senses = Senses(chassis.radius, terms.opponent_radius, tuning)
+        self._tracker = self._senses.tracker
         self._beliefs, self._boredom = Beliefs(floor, tuning), Boredom(chassis.max_speed, tuning.drives)
         self._planner = Planner(self._step, budget, terms.deadline, terms.seed, planning, tuning.costs)
         self._leeway = Leeway(chassis)
-        self._noises = Noise(TrackingSettings()), Noise(TrackingSettings())
-        self._stamps, self._lidar_range, self._there = [math.nan, math.nan], 0.0, False
+        self._there = False
 
     def head_for(self, goal: Point | None, heading: float | None) -> None:
         """The plan in hand is kept, as the planner drops it anyway once another is better."""
@@ -65,24 +64,7 @@ class Pipeline:
 
     def perceive(self, inputs: Inputs) -> None:
         """Take in the pose, the scan and the sightings."""
-        tracker = self._tracker
-        tracker.advance(inputs.now)
-        if jump := self.odometry.measure(inputs.pose_time, inputs.pose, inputs.odometry):
-            tracker.shift(*jump)
-        if len(inputs.sightings) and inputs.sightings_time != self._stamps[0]:
-            tracker.observe(inputs.sightings_time, inputs.sightings, self._noises[0], inputs.names)
-            self._stamps[0] = inputs.sightings_time
-        if inputs.scan is not None and inputs.scan_time != self._stamps[1]:
-            x, y, heading = inputs.scan_pose or self.odometry.pose_at(inputs.scan_time)
-            tracks = tracker.tracks
-            known = tracks["at"] + (inputs.scan_time - inputs.now) * tracks["velocity"], tracks["radius"].copy()
-            found = self._lidar.take_in(self.floor, inputs.scan_time, inputs.scan, complex(x, y), heading, *known)
-            if len(found.centres):
-                sightings = sighted(found.centres)
-                sightings["radius"] = found.radii
-                tracker.observe(inputs.scan_time, sightings, self._noises[1])
-            self._stamps[1], self._lidar_range = inputs.scan_time, inputs.scan.range_max
-        tracker.forget()
+        self._senses.take_in(inputs, self.floor, self.odometry)
 
     def decide(self, now: float, seconds: float, began: float) -> Command:
         """The command for `seconds` after the last. `began` is when the step did, by `time.perf_counter`."""
@@ -101,7 +83,7 @@ class Pipeline:
         at = complex(*pose[:2])
         least = self._leeway.least(room_at(clearance, at))
         movers = Movers(tracks["at"], tracks["radius"], intents["hostility"], intents["stood"])
-        guidance = self.router.guide(now, at, movers, self._lidar_range)
+        guidance = self.router.guide(now, at, movers, self._senses.lidar_range)
         urgency = 1.0 if guidance.target is None else self._boredom.urgency(seconds, room_at(guidance.cost_to_go, at))
         if self._is_there(guidance, at):
             wanted, mode = self._settle(pose)

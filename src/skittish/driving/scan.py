@@ -13,11 +13,13 @@ from skittish.errors import SkittishError
 from skittish.world.raster import Points, length
 
 # What a beam says.
-MUTE = 0  # nothing: NaN, a range under `range_min`, or an echo from the robot itself
-BLANK = 1  # a range of 0.0, which most lidars give for no echo and some for a fault
-CLEAR = 2  # it met nothing
-ECHO = 3
+BLOCKED = 0  # it met the robot itself, or something nearer than `range_min`
+MUTE = 1  # nothing: NaN, or a negative range
+BLANK = 2  # a range of 0.0 or next to it, which most lidars give for no echo and some for a fault
+CLEAR = 3  # it met nothing
+ECHO = 4
 
+_CODES = 0.02  # m; some lidars say why there was no echo by a range shorter than this
 _DROPOUT = math.radians(2.5)  # a narrower run of blank beams is a fault, and says nothing
 
 
@@ -37,11 +39,12 @@ class Beams(NamedTuple):
 
     origin: complex  # m
     directions: Points  # [n] unit vectors
-    ranges: NDArray[np.float64]  # [n] m to the echo, or else as far as the beam is heeded; 0 if it is MUTE
+    ranges: NDArray[np.float64]  # [n] m to the echo, or else as far as the beam is heeded; 0 if MUTE or BLOCKED
     kinds: NDArray[np.uint8]  # [n]
     increment: float  # rad from each beam to the next
     range_min: float  # m
     closed: bool  # whether the first beam follows the last, as they make a full turn
+    smear: float = 0.0  # rad by which their directions may be off, as the robot turned during the sweep
 
 
 def checked(scan: object) -> Scan:
@@ -82,20 +85,20 @@ def _interpret(
     direction, turn = cmath.rect(1.0, first), cmath.rect(1.0, beams.increment)
     for beam in range(len(given)):
         metres = beams.range_min if given[beam] == -math.inf else given[beam]
-        if given[beam] == 0:
+        if 0 <= given[beam] < _CODES:
             kind, metres = BLANK, reach
         elif metres >= reach:
             kind, metres = CLEAR, reach
         elif metres >= beams.range_min and length(beams.origin + metres * direction - robot) > radius:
             kind = ECHO
         else:
-            kind, metres = MUTE, 0.0
+            kind, metres = BLOCKED if metres >= 0 else MUTE, 0.0
         beams.directions[beam], beams.ranges[beam], beams.kinds[beam] = direction, metres, kind
         direction *= turn
     end = 0
     while end < len(given):
         start = end
-        while end < len(given) and given[end] == 0:
+        while end < len(given) and beams.kinds[end] == BLANK:
             end += 1
         if (end - start) * abs(beams.increment) < _DROPOUT:
             beams.ranges[start:end], beams.kinds[start:end] = 0.0, MUTE

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from skittish.driving.perception.settings import DetectionSettings, EvidenceSettings, LidarSettings, TrackingSettings
 from skittish.errors import check_number
 
 
@@ -52,6 +53,7 @@ class PredictionSettings(NamedTuple):
     agitation: float = 0.1  # s: further growth for each m/s² of recent acceleration
     girth: float = 0.2  # m that a forecast keeps from walls
     memory: float = 1.5  # s for which a passer-by is kept in mind unseen
+    parting: float = 0.8  # m that it may draw away in that time; one that leaves is of no concern
     hunter_memory: float = 8.0  # s: the same for a hunter
 
 
@@ -114,6 +116,10 @@ class Tuning(NamedTuple):
     """All of them. To vary one: `Driver(..., tuning=Tuning(costs=CostSettings(berth=0.2)))`."""
 
     odometry: OdometrySettings = OdometrySettings()
+    lidar: LidarSettings = LidarSettings()
+    evidence: EvidenceSettings = EvidenceSettings()
+    detection: DetectionSettings = DetectionSettings()
+    tracking: TrackingSettings = TrackingSettings()
     intent: IntentSettings = IntentSettings()
     prediction: PredictionSettings = PredictionSettings()
     steering: SteeringSettings = SteeringSettings()

@@ -57,7 +57,9 @@ def guide_unseen(
     for i in range(len(tracks)):
         track, hostility = tracks[i], intents[i]["hostility"]
         if track["hits"] > 2:
-            track["memory"] = settings.memory + hostility * (settings.hunter_memory - settings.memory)
+            receding = max(dot(track["velocity"], unit(track["at"] - robot)), 1e-9)
+            memory = min(settings.memory, settings.parting / receding)
+            track["memory"] = memory + hostility * (settings.hunter_memory - memory)
         if track["unseen"] > 2 * seconds:
             at, velocity = track["at"], track["velocity"]
             if hostility > 0.5:

@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, subroutine
 from skittish.driving.mapping import Evidence, Floor, byte
-from skittish.driving.scan import BLANK, ECHO, MUTE, Beams, end_of
+from skittish.driving.perception.settings import EvidenceSettings
+from skittish.driving.scan import BLANK, BLOCKED, ECHO, Beams, end_of
 from skittish.world.occupancy import FREE, Occupancy
-from skittish.world.raster import Points, length, squared
+from skittish.world.raster import length, squared
 
 TICK = 0.025  # s of looking that make one step of evidence
 
@@ -23,19 +24,7 @@ _PASSED = 1
 _BLANKED = 2
 _HIT = 4
 
-
-class EvidenceSettings(NamedTuple):
-    """Evidence is in ticks."""
-
-    most: int = 40  # either way, so that a second's looking overturns anything
-    first: int = 12  # for an obstacle that has just been found, or ground that has just been cleared
-    settled: int = 32  # from which an obstacle is part of the background
-    longest: int = 20  # that one scan can count for
-    blank_share: float = 0.5  # of a beam's weight that a range of 0.0 has
-    standoff: float = 0.01  # m short of an echo at which free ground ends
-    blur: float = 0.07  # m; an echo this near to a wall may be the wall's own
-    blur_rate: float = 0.01  # m more for each metre of range, as the heading is never exact
-    widest: float = 0.25  # m between two beams, beyond which the ground between them is not taken for free
+_BEYOND_ANY = 128  # more evidence than a cell can hold
 
 
 class Patch(NamedTuple):
@@ -45,15 +34,16 @@ class Patch(NamedTuple):
     evidence: Evidence
     corner: complex
     per_metre: complex  # 1 / step
+    settled: int  # the evidence from which an obstacle is part of the background
 
     @classmethod
-    def of(cls, floor: Floor) -> "Patch":
-        return cls(floor.mapped, floor.evidence, floor.corner, 1 / floor.step)
+    def of(cls, floor: Floor, settings: EvidenceSettings) -> "Patch":
+        return cls(floor.mapped, floor.evidence, floor.corner, 1 / floor.step, settings.settled)
 
 
 def record(floor: Floor, beams: Beams, fixed: NDArray[np.bool_], seconds: float, settings: EvidenceSettings) -> None:
     """Add a scan that stands for so many seconds. Only the echoes that are `fixed` make obstacles."""
-    patch, weight = Patch.of(floor), min(max(round(seconds / TICK), 1), settings.longest)
+    patch, weight = Patch.of(floor, settings), min(max(round(seconds / TICK), 1), settings.longest)
     bottom, top, left, right = _extent(patch, beams)
     marks = np.zeros((top - bottom, right - left), np.uint8)
     _record(patch, beams, fixed, weight, settings, bottom, left, marks)
@@ -71,23 +61,23 @@ def near_wall(patch: Patch, at: complex, within: float, least: int) -> bool:
     """Whether a mapped wall, or an obstacle with at `least` so much evidence, lies so near along both axes."""
     bottom, top, left, right = _cells_round(patch, at, within)
     for row in range(bottom, top):
-        for column in range(left, right):
-            if patch.mapped[row, column] > FREE or patch.evidence[row, column] >= least:
+        mapped, odds = patch.mapped[row], patch.evidence[row]
+        for column in range(np.uintp(left), np.uintp(right)):
+            if mapped[column] > FREE or odds[column] >= least:
                 return True
     return False
 
 
-@kernel
-def vacate(patch: Patch, centres: Points, radii: NDArray[np.float64], low: int, high: int, value: int) -> None:
-    """Give `value` to the cells that these discs touch and whose evidence is from `low` to `high`."""
-    for disc in range(len(centres)):
-        bottom, top, left, right = _cells_round(patch, centres[disc], radii[disc])
-        middle, radius = cell_of(patch, centres[disc]), radii[disc] * length(patch.per_metre)
-        for row in range(bottom, top):
-            for column in range(left, right):
-                gap = complex(max(abs(column + 0.5 - middle.real) - 0.5, 0), max(abs(row + 0.5 - middle.imag) - 0.5, 0))
-                if low <= patch.evidence[row, column] <= high and length(gap) < radius:
-                    patch.evidence[row, column] = value
+@subroutine
+def vacate(patch: Patch, centre: complex, radius: float, low: int, high: int, value: int) -> None:
+    """Give `value` to the cells that a disc touches and whose evidence is from `low` to `high`."""
+    bottom, top, left, right = _cells_round(patch, centre, radius)
+    middle, span = cell_of(patch, centre), radius * length(patch.per_metre)
+    for row in range(bottom, top):
+        for column in range(left, right):
+            gap = complex(max(abs(column + 0.5 - middle.real) - 0.5, 0), max(abs(row + 0.5 - middle.imag) - 0.5, 0))
+            if low <= patch.evidence[row, column] <= high and length(gap) < span:
+                patch.evidence[row, column] = value
 
 
 @subroutine
@@ -139,14 +129,20 @@ def _record(
     _trace_lone_beams(patch, beams, settings, offset, marks)
     _spare_blind_zone(patch, beams, offset, marks)
     for beam in range(len(fixed)):
-        _mark(marks, cell_of(patch, end_of(beams, beam)) - offset, _HIT * fixed[beam])
+        end, noise = end_of(beams, beam), settings.noise + settings.noise_rate * beams.ranges[beam]
+        fixed[beam] = fixed[beam] and not near_wall(patch, end, noise, _BEYOND_ANY)
+        _mark(marks, cell_of(patch, end) - offset, _HIT * fixed[beam])
     for row in range(len(marks)):
         _weigh(marks[row], patch.mapped[bottom + row][left:], patch.evidence[bottom + row][left:], weight, settings)
     # Something thin may cover no cell's middle, and what is new cannot wait for a majority.
     for beam in range(len(fixed)):
         end, blur = end_of(beams, beam), settings.blur + settings.blur_rate * beams.ranges[beam]
         row, top, column, right = _cells_round(patch, end, 0.0)
-        if fixed[beam] and row < top and column < right and not near_wall(patch, end, blur, 1):
+        if fixed[beam] and row < top and column < right and marks[row - bottom, column - left] & _PASSED:
+            odds, marks[row - bottom, column - left] = patch.evidence[row, column], 0
+            if not near_wall(patch, end, blur, max(odds + weight, 0) + 1):
+                patch.evidence[row, column] = min(max(odds + 3 * weight, settings.first), settings.most)
+        elif fixed[beam] and row < top and column < right and not near_wall(patch, end, blur, 1):
             patch.evidence[row, column] = settings.first
 
 
@@ -246,4 +242,4 @@ def mute_blocked(patch: Patch, beams: Beams) -> None:
         for beam in range(len(beams.ranges)):
             for cells in range(int(beams.range_min * scale) + 1 if beams.kinds[beam] != ECHO else 0):
                 if near_wall(patch, beams.origin + beams.directions[beam] * (cells / scale), 0.0, 1):
-                    beams.kinds[beam], beams.ranges[beam] = MUTE, 0.0
+                    beams.kinds[beam], beams.ranges[beam] = BLOCKED, 0.0

@@ -1,0 +1,1 @@
+"""The stages that a scan goes through. `senses` is the way in."""

@@ -1,0 +1,40 @@
+"""All that a robot senses, each input at its own time, gathered into one floor and one set of tracks."""
+
+import math
+
+from skittish.driving.inputs import Inputs
+from skittish.driving.mapping import Floor
+from skittish.driving.odometry import Odometry
+from skittish.driving.perception.lidar import Lidar
+from skittish.driving.settings import Tuning
+from skittish.driving.tracking import Tracker
+
+
+class Senses:
+    """For a robot of `radius`, among movers that have `usual_radius` unless a sensor says otherwise.
+
+    Attributes:
+        lidar_range: The metres out to which the last scan was heeded; 0 before the first.
+    """
+
+    def __init__(self, radius: float, usual_radius: float, tuning: Tuning) -> None:
+        self.tracker = Tracker(usual_radius, tuning.tracking)
+        self.lidar = Lidar(radius, usual_radius, tuning.lidar, tuning.detection, tuning.evidence)
+        self.lidar_range, self._reach = 0.0, tuning.lidar.reach
+        self._sighted = self._scanned = math.nan
+
+    def take_in(self, inputs: Inputs, floor: Floor, odometry: Odometry) -> None:
+        """Sightings go first, so that someone who has just been reported is not mapped as an obstacle."""
+        tracker = self.tracker
+        tracker.advance(inputs.now)
+        if jump := odometry.measure(inputs.pose_time, inputs.pose, inputs.odometry):
+            tracker.shift(*jump)
+            self.lidar.shift(*jump)
+        if len(inputs.sightings) and inputs.sightings_time != self._sighted:
+            tracker.observe(inputs.sightings_time, inputs.sightings, inputs.names)
+            self._sighted = inputs.sightings_time
+        if inputs.scan is not None and inputs.scan_time != self._scanned:
+            x, y, heading = inputs.scan_pose or odometry.pose_at(inputs.scan_time)
+            self.lidar.take_in(floor, tracker, inputs.scan_time, inputs.scan, complex(x, y), heading)
+            self._scanned, self.lidar_range = inputs.scan_time, min(inputs.scan.range_max, self._reach)
+        tracker.forget()

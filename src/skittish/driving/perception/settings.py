@@ -1,0 +1,70 @@
+"""The tuned numbers of perception, a record for each stage."""
+
+from typing import NamedTuple
+
+
+class LidarSettings(NamedTuple):
+    """How scans are read."""
+
+    reach: float = 12.0  # m beyond which a scan is not heeded
+    lookback: int = 6  # past scans with which each new one is compared
+    lookback_spacing: float = 0.25  # s between them
+    skew: float = 0.03  # s by which a beam may be older or newer than the pose, which tells when the robot turns
+
+
+class DetectionSettings(NamedTuple):
+    """How echoes are grouped into bodies."""
+
+    tolerance: float = 0.08  # m by which noise and the pose may misplace an echo
+    tolerance_rate: float = 0.015  # m more for each metre of range
+    gap: float = 0.1  # m between two echoes of one surface, beyond what the beams' spacing explains
+    gap_rate: float = 2.5  # times that spacing
+    intruding_share: float = 0.25  # of a segment's echoes, two at least, that show it to have moved
+    leg: float = 0.28  # m; a narrower segment is a leg
+    legs: float = 0.4  # m; a narrower one may be two together, and so does not tell the mover's size
+    stride: float = 0.85  # m, the most that two legs span
+    widest: float = 3.0  # m; a wider segment is no mover
+    claim: float = 0.25  # m beyond a known mover's radius in which an echo is its own
+    body_noise: float = 0.03  # m, the standard deviation of the centre of a body in full view
+    part_noise: float = 0.08  # m, that of a pair of legs, or of a body that is partly hidden
+    leg_noise: float = 0.15  # m, that of someone of whom one leg shows
+
+
+class EvidenceSettings(NamedTuple):
+    """How cells are weighed, in ticks of 25 ms. An echo counts double."""
+
+    most: int = 60  # either way, so that 1.5 s of looking overturns anything
+    first: int = 12  # for an obstacle that has just been found, or ground that has just been cleared
+    settled: int = 56  # from which an obstacle is part of the background
+    longest: int = 20  # that one scan can count for
+    blank_share: float = 0.5  # of a beam's weight that a range of 0.0 has
+    standoff: float = 0.01  # m short of an echo at which free ground ends
+    noise: float = 0.03  # m; an echo this near to a mapped wall is the wall's own
+    noise_rate: float = 0.02  # m more for each metre of range
+    blur: float = 0.07  # m; an echo this near to a wall may be the wall's own
+    blur_rate: float = 0.01  # m more for each metre of range, as the heading is never exact
+    widest: float = 0.25  # m between two beams, beyond which the ground between them is not taken for free
+
+
+class TrackingSettings(NamedTuple):
+    """How tracks are filtered, confirmed and dropped."""
+
+    manoeuvring: float = 0.4  # m²/s³, the spectral density of a mover's acceleration
+    first_speed: float = 1.0  # m/s, the standard deviation of a newcomer's velocity
+    first_noise: float = 0.03  # m, of the sensor, until it has been measured
+    least_noise: float = 0.002  # m
+    noise_memory: float = 100.0  # sightings over which the noise is averaged
+    told_noise: float = 0.1  # m/s, of a velocity that is given
+    gate: float = 4.0  # standard deviations within which a sighting may be a track's
+    slack: float = 3.0  # m/s by which a mover's velocity may change at once, beyond that
+    smoothing: float = 0.12  # s over which acceleration is averaged
+    calming: float = 1.0  # s: the same for agitation
+    probation: float = 0.25  # s unseen after which a candidate, or a track that was sighted only once, is dropped
+    stir: float = 0.08  # m that a candidate must go to be a mover, as thin things flicker
+    travel: float = 0.5  # m that a mover must go to be no longer idle
+    standing: float = 2.0  # s idle after which it is expected to stay where it is, if it goes out of sight
+    doubt: float = 1.0  # s; like `patience`, for what may be a piece of a wall
+    patience: float = 30.0  # s after which what only a lidar sees, and has not gone so far, is left to the map
+    absence: float = 0.25  # s for which a lidar must look through a mover's place for it to be dropped
+    sizings: float = 20.0  # measurements over which a radius is averaged
+    overlap: float = 0.7  # of the sum of two radii; a track so near to a better one may be the same mover
