@@ -10,7 +10,7 @@ from skittish.driving.records import Command, Mover
 class Scripted:
     """Walks east along its row, with decisions that a test can work out by hand."""
 
-    def __init__(self, grid, goal, seed, sight=None):
+    def __init__(self, grid, goal, seed, sight=None, reach=0):
         self.goal = goal
 
     def observe(self, free, blocked):

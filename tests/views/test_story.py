@@ -33,3 +33,11 @@ def test_other_endings(play, changes, words):
 def test_the_setting(play):
     guards = [sk.Opponent("guard", (x, 7), 0.1) for x in (1, 2)]
     assert setting(play(opponents=guards, sight=3)) == "20 x 8 cells, sight 3, 2 guards at speed 0.1, seed 0"
+
+
+@pytest.mark.parametrize(
+    ("row", "words"), [(6, "tick 10, 0.05 m from the still opponent"), (5, "collided with the still opponent after 8")]
+)
+def test_bodies_in_cells_are_measured_edge_to_edge(play, row, words):
+    grid = sk.Grid([[0] * 20] * 8, resolution=0.1)
+    assert words in tell(play(grid=grid, radius=0.2, opponents=[sk.Opponent("still", (10, row))]))

@@ -94,7 +94,7 @@ class Footage(ABC, Generic[T]):
     goals: list[Goal]
     rubble: list[Rubble]
     fogged: bool  # whether there is floor that the robots have yet to see
-    senses: list[str]  # in words
+    facts: list[str]  # the robot's body and senses, in words
     rules: tuple[Any, ...]  # all that sets the game apart, besides its map and who is on it
     plan_step: float  # between the points of a plan
 
@@ -131,11 +131,13 @@ class Footage(ABC, Generic[T]):
         return robot, int(self._gaps(self.robots[tick, robot], self.hazards[tick]).argmin())
 
     def close_calls(self) -> list[int]:
-        """The closest tick of each spell near a hazard, but for a touch."""
+        """The closest tick of each spell near a hazard, but for one that ended in a touch."""
         gaps = self.gaps.min(axis=1)
         close = gaps <= (CLOSE_METRES / self.trace.grid.resolution if self.radius else CLOSE_CELLS)
         spells = np.flatnonzero(np.diff(close, prepend=False, append=False)).reshape(-1, 2).tolist()
-        return [first + int(gaps[first:end].argmin()) for first, end in spells if gaps[first:end].min() > 0]
+        if self.trace.outcome == "caught" and gaps[-1] <= 0:
+            spells.pop()
+        return [first + int(gaps[first:end].argmin()) for first, end in spells]
 
     def _gaps(self, robot: Places, hazards: Places) -> Numbers:
         """Between bodies or, with none, in moves."""
@@ -150,16 +152,20 @@ class CellFootage(Footage[Trace]):
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.robots = trace.robots.astype(np.float64)
-        self.radius = 0.0
+        radii = np.array([trace.radius, trace.opponent_radius]) / trace.grid.resolution
+        self.radius, theirs = radii.tolist() if radii.sum() > 1 else (0.0, 0.0)  # at less, only a shared cell loses
         self.hazards = np.where(trace.hazards == GONE, np.nan, trace.hazards)
-        self.radii = np.zeros(len(trace.kinds))
+        self.radii = np.full(len(trace.kinds), theirs)
         self.hunters = np.array([kind != "obstacle" for kind in trace.kinds], np.bool_)
         self.goals = [] if trace.goal is None else [Goal(np.array(trace.goal, np.float64), 0, None)]
         square = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
         self.rubble = [Rubble(collapse.tick, square + cell) for collapse in trace.collapses for cell in collapse.cells]
         self.fogged = trace.sight is not None
-        self.senses = [f"sight {trace.sight}"] * self.fogged
+        self.facts = [f"walls grown by a radius of {trace.radius:g} m"] * (trace.radius > 0)
+        self.facts += [f"sight {trace.sight}"] * self.fogged
         self.rules = trace.goal, trace.sight, trace.mapped, trace.collapses, trace.grid.neighbours
+        if trace.radius:
+            self.rules += trace.radius, trace.opponent_radius
 
     def plan(self, decision: Decision) -> Places:
         return _rows(decision.route)
@@ -209,7 +215,8 @@ class DriveFootage(Footage[DriveTrace]):
         )
         self.rubble = [Rubble(0, box_corners(trace.grid, box)) for box in trace.clutter]
         self.fogged = not trace.mapped and trace.lidar is not None
-        self.senses = [] if trace.lidar is None else [f"lidar to {trace.lidar.range:g} m"]
+        self.facts = [f"radius {trace.chassis.radius:g} m"]
+        self.facts += [] if trace.lidar is None else [f"lidar to {trace.lidar.range:g} m"]
         self.rules = trace.goal, trace.mapped, trace.clutter, trace.chassis, trace.lidar, trace.period, trace.radii
         self.plan_step = PLAN_METRES / self._cell
 

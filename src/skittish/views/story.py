@@ -110,8 +110,7 @@ def _facts(game: AnyFootage) -> list[str]:
         f"{width * cell:.4g} x {height * cell:.4g} m" if game.in_metres else f"{width} x {height} cells",
         *["unmapped"] * (not trace.mapped),
         *[f"{robots} robots"] * (robots > 1),
-        *[f"radius {game.radius * cell:.3g} m"] * (game.radius > 0),
-        *game.senses,
+        *game.facts,
         *_cast(game),
         f"seed {trace.seed}",
     ]
