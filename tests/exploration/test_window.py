@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import skittish as sk
-from skittish.exploration.beam import DISCOUNT, best_path, new_beam
+from skittish.exploration.beam import Outlook, best_path, new_beam
 from skittish.exploration.survey import Knowledge, concede, new_notes, survey
 from skittish.exploration.window import MIDDLE, RADIUS, SIDE, new_window
 from skittish.world.chart import Chart
@@ -50,14 +50,14 @@ def test_a_conceded_view_is_what_look_sees(seed, sight):
 def test_a_path_is_legal_and_worth_the_discounted_interest_of_its_first_sights(seed, sight):
     grid, (here, _) = scene(seed)
     window, path, worth = surveyed(grid, here, sight), np.empty(RADIUS, np.int32), np.empty(RADIUS)
-    length, _ = best_path(window, new_beam(), grid.index(here), grid.width, path[:0], path, worth)
+    length, _ = best_path(window, new_beam(), Outlook(), grid.index(here), grid.width, path[:0], path, worth)
     left, expected = interest(window, grid, here), 0.0
     assert length > 1
     for step in range(1, length):
         cell = grid.cell_at(path[step])
         assert cell in grid.options(grid.cell_at(path[step - 1]))
         x, y = sk.look(grid, cell, sight).free.T
-        expected += DISCOUNT**step * left[y, x].sum()
+        expected += Outlook().discount ** step * left[y, x].sum()
         left[y, x] = 0
         assert np.isclose(worth[step], expected)
 

@@ -26,9 +26,6 @@ from skittish.exploration.window import (
 from skittish.world.moves import offset
 from skittish.world.routes import Path
 
-DISCOUNT = 0.89  # for each tick until a cell is seen
-_SEQUEL = 0.78  # the share of its own rate of gain that a path is expected to keep up after its end
-_DETOUR = 0.2  # the share of what follows that a wall in the way would cost
 _BLOCK = 4  # spots along a block's side
 _WIDTH = 384  # the most paths of one length
 _NONE = -1
@@ -36,6 +33,15 @@ _NONE = -1
 # A path's last step. `weight` is what a unit of interest seen there adds to its worth.
 _NODE = np.dtype([("spot", np.int32), ("parent", np.int32), ("worth", np.float64), ("weight", np.float64)], align=True)
 _SPOT = np.dtype([("offer", np.int16), ("most", np.int16), ("reached", np.bool_)], align=True)
+
+
+class Outlook(NamedTuple):
+    """How a path's gains are weighed."""
+
+    discount: float = 0.89  # for each straight move until a cell is seen
+    diagonal: float = 1.0  # the straight moves that a diagonal one counts for
+    sequel: float = 0.78  # the share of its own rate of gain that a path is expected to keep up after its end
+    detour: float = 0.2  # the share of what follows that a wall in the way would cost
 
 
 class Beam(NamedTuple):
@@ -56,7 +62,14 @@ def new_beam() -> Beam:
 
 @kernel
 def best_path(
-    window: Window, beam: Beam, cell: int, width: int, last: Path, path: Path, worth: NDArray[np.float64]
+    window: Window,
+    beam: Beam,
+    outlook: Outlook,
+    cell: int,
+    width: int,
+    last: Path,
+    path: Path,
+    worth: NDArray[np.float64],
 ) -> tuple[int, int]:
     """Fill in the best path from `cell`, and its worth up to each step. Returns its length, and the paths tried."""
     nodes = beam.nodes
@@ -68,7 +81,7 @@ def best_path(
     first, end, best, best_length, work = 0, 1, 0, 1, 0
     for step in range(1, RADIUS - window.reach + 1):
         before, after = beam.unseen[(step - 1) % 2], beam.unseen[step % 2]
-        offers = _extend(window, beam, first, end, before)
+        offers = _extend(window, beam, outlook, first, end, before)
         planned = last[step + 1] if step + 1 < len(last) else _NONE
         parents, first, work = first, end, work + offers
         _elect(beam, offers, step)
@@ -83,7 +96,7 @@ def best_path(
                 _copy(before[offer.parent - parents], after[end - first])
                 if spot.most:
                     strike_out(window, offer.spot, after[end - first])
-                if _score(offer) > _score(nodes[best]):
+                if _score(offer, outlook) > _score(nodes[best], outlook):
                     best, best_length = end, step + 1
                 end += 1
     for step in range(best_length - 1, -1, -1):
@@ -93,19 +106,20 @@ def best_path(
 
 
 @subroutine
-def _extend(window: Window, beam: Beam, first: int, end: int, unseen: Board) -> int:
+def _extend(window: Window, beam: Beam, outlook: Outlook, first: int, end: int, unseen: Board) -> int:
     """Try every move from these nodes, and offer the best that ends on each spot. Returns how many offers there are."""
-    count = 0
+    count, diagonal = 0, outlook.discount**outlook.diagonal
     for parent in range(first, end):
         node = beam.nodes[parent]
         exits = np.uint64(window.exits[node.spot])
         while exits:
-            onward = node.spot + offset(lowest_bit(exits), SIDE)
+            move = lowest_bit(exits)
+            onward, discount = node.spot + offset(move, SIDE), outlook.discount if move < 4 else diagonal
             exits &= exits - np.uint64(1)
             spot = beam.spots[np.uintp(onward)]
             if spot.most == _NONE:
                 spot.most = gain(window, onward, window.wanted) if find_view(window, onward) else 0
-            weight = node.weight * DISCOUNT * (1 - _DETOUR * window.doubt[np.uintp(onward)])
+            weight = node.weight * discount * (1 - outlook.detour * window.doubt[np.uintp(onward)])
             if spot.offer == _NONE:
                 spot.offer, beam.offers[count].worth, count = count, -1.0, count + 1
             offer = beam.offers[np.uintp(spot.offer)]
@@ -117,9 +131,9 @@ def _extend(window: Window, beam: Beam, first: int, end: int, unseen: Board) -> 
 
 
 @inlined
-def _score(node: Any) -> float:
+def _score(node: Any, outlook: Outlook) -> float:
     """A path's worth with that of its likely sequel, which lets short paths be compared with long ones."""
-    return float(node.worth / (1 - _SEQUEL * node.weight))
+    return float(node.worth / (1 - outlook.sequel * node.weight))
 
 
 @inlined

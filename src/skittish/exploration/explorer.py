@@ -5,19 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 
 from skittish.drives.boredom import NEVER, Boredom
-from skittish.exploration.beam import DISCOUNT, best_path, new_beam
+from skittish.exploration.beam import Outlook, best_path, new_beam
 from skittish.exploration.frustration import Frustration
 from skittish.exploration.survey import ORDINARY, Knowledge, concede, new_notes, survey
 from skittish.exploration.trips import Scout
 from skittish.exploration.window import RADIUS, new_window
 from skittish.world.chart import Chart, Indices
-from skittish.world.moves import Cell, Exits
+from skittish.world.moves import MOVE_BY_SHIFT, Cell, Exits
 from skittish.world.occupancy import UNKNOWN
 from skittish.world.routes import Path
 from skittish.world.sight import visible_cells
 
 ASSUMED_SIGHT = 3  # how closely a robot that sees everything inspects its map
 _PATIENCE = 2 * RADIUS  # ticks of planning with nothing to show, before it walks right up to something instead
+_OUTLOOK = Outlook()
+_MOVE_BY_SHIFT = np.array([[MOVE_BY_SHIFT[dx, dy] for dy in (0, 1, -1)] for dx in (0, 1, -1)], np.uint8)
 _NO_PATH: Path = np.empty(0, np.int32)
 
 
@@ -89,21 +91,27 @@ class Explorer:
         for other in self.teammates:
             concede(window, cell, chart.width, other)
         path, worth = np.empty(RADIUS, np.int32), np.zeros(RADIUS)
-        length, self.work = best_path(window, self._beam, cell, chart.width, self._path, path, worth)
-        open_ground = ORDINARY * (2 * window.reach + 1) * DISCOUNT / (1 - DISCOUNT)
+        length, self.work = best_path(window, self._beam, _OUTLOOK, cell, chart.width, self._path, path, worth)
+        open_ground = ORDINARY * (2 * window.reach + 1) * _OUTLOOK.discount / (1 - _OUTLOOK.discount)
         self.boredom, self._expectant = max(1 - float(worth[length - 1]) / open_ground, 0.0), bool(worth[1])
         return path[:length]
 
     def _travel(self, cell: int) -> Path:
         """The rest of the trip under way, if the robot is still on it and it is still worth making; or a new one."""
         chart, memory, rest = self._chart, self._memory, self._trip[1:]
-        if len(rest) > 1 and rest[0] == cell and memory.interesting(rest[-1:]).all():
+        if len(rest) > 1 and rest[0] == cell and memory.interesting(rest[-1:]).all() and self._is_open(rest):
             here, onward = ((at % chart.width, at // chart.width) for at in rest[:2].tolist())
             if onward in chart.options(here):
                 return rest
             if chart.occupancy.flat[rest[1]] == UNKNOWN:  # the sensor misses it even from next door, so give up
                 memory.last_seen[rest[-1]] = memory.now
         return self._new_trip(cell)
+
+    def _is_open(self, path: Path) -> bool:
+        """Whether every move of a path may still be planned."""
+        width = self._chart.width
+        moves = _MOVE_BY_SHIFT[np.diff(path % width), np.diff(path // width)]
+        return bool((self._prospects[path[:-1]] >> moves & 1).all())
 
     def _new_trip(self, cell: int) -> Path:
         """The way to the nearest interesting cell, leaving to teammates what lies where they are going."""

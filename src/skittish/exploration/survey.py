@@ -59,9 +59,7 @@ def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
     rows, columns = _overlap(top, height), _overlap(left, width)
     usual = _wall_odds(known.occupancy, left, top, rows, columns, notes.lines)
     for row in range(SIDE):
-        window.walls[row] = window.wanted[row] = 0
-        for plane in range(PLANES):
-            window.interest[plane, row] = 0
+        window.walls[row] = 0
     for row in rows:
         for column in columns:
             x, y, spot = np.uintp(left + column), np.uintp(top + row), np.uintp(row * SIDE + column)
@@ -77,9 +75,19 @@ def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
                 outlying = max(abs(2 * (left + column) / width - 1), abs(2 * (top + row) / height - 1))
                 notes.interest[spot] = ORDINARY * (1 - doubt) * overdue * (1 + _OUTLYING * outlying)
     window.exits[CENTRE] = known.exits[cell]
+    rate_patches(window, notes, _POCKET * usual / (1 + usual))
+
+
+@subroutine
+def rate_patches(window: Window, notes: Notes, pocket: float) -> None:
+    """Move the notes' interest to the window. A patch of fewer than `pocket` cells counts for so many."""
+    for row in range(SIDE):
+        window.wanted[row] = 0
+        for plane in range(PLANES):
+            window.interest[plane, row] = 0
     for first in range(SIDE * SIDE):
         if notes.interest[first] > 0:
-            _rate_patch(window, notes, first, _POCKET * usual / (1 + usual))
+            _rate_patch(window, notes, first, pocket)
 
 
 @kernel

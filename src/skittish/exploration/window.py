@@ -31,6 +31,7 @@ class Window(NamedTuple):
     wanted: Board  # the cells of any interest
     interest: Board  # [PLANES, SIDE]: the binary digits of each cell's interest
     views: Board  # [spots, 2 * reach + 1]: the wanted cells in sight of each spot, once `find_view` has been called
+    given: bool = False  # whether its owner fills in every view, so that walls and shadows go unused
 
 
 def new_window(sight: int) -> Window:
@@ -65,6 +66,10 @@ def find_view(window: Window, spot: int) -> bool:
     view, disc = window.views[spot], window.disc
     top, left = spot // SIDE - window.reach, np.uint64(spot % SIDE - window.reach)
     anything = np.uint64(0)
+    if window.given:
+        for row in range(len(view)):
+            anything |= view[row]
+        return bool(anything)
     for row in range(len(view)):
         view[row] = (window.wanted[np.uintp(top + row)] >> left) & disc[row]
         anything |= view[row]

@@ -27,12 +27,19 @@ class Wave:
         level: Infinite once it has been everywhere that it can go.
     """
 
-    def __init__(self, tolls: Nodes, least_toll: float, seeds: NDArray[np.intp], costs: NDArray[np.floating]) -> None:
-        """`seeds` are distinct flat indices."""
+    def __init__(
+        self,
+        tolls: Nodes,
+        least_toll: float,
+        seeds: NDArray[np.intp],
+        costs: NDArray[np.floating],
+        fence: float = math.inf,
+    ) -> None:
+        """`seeds` are distinct flat indices. It crosses only nodes whose toll is below `fence`."""
         self.costs: Nodes = np.full(tolls.shape, np.inf, np.float32)
         self.costs.ravel()[seeds] = costs
         self.level = 0.0 if len(seeds) else math.inf
-        self._tolls, self._band = tolls, least_toll / 2
+        self._tolls, self._band, self._fence = tolls, least_toll / 2, fence
         self._front, self._count = np.empty(tolls.size, np.uint32), len(seeds)
         self._front[: len(seeds)] = seeds
 
@@ -42,9 +49,18 @@ class Wave:
 
     def advance(self, work: float = math.inf, until: float = math.inf) -> int:
         """Settle about so many nodes, or all that cost less than `until`. Returns how many it did."""
-        lattice = self._tolls.ravel(), self.costs.ravel(), self.costs.shape[1]
-        self._count, self.level, done = _march(*lattice, self._front, self._count, self.level, self._band, work, until)
+        lattice = self._tolls.ravel(), self._fence, self.costs.ravel(), self.costs.shape[1]
+        self._count, self.level, done = _march(
+            *lattice, self._front, self._count, self.level, self._band, float(work), until
+        )
         return done
+
+
+def walled(tolls: Nodes) -> Nodes:
+    """A copy that no wave can leave."""
+    tolls = tolls.copy()
+    tolls[[0, -1]] = tolls[:, [0, -1]] = np.inf
+    return tolls
 
 
 def extend(costs: Nodes, room: Nodes, levels: tuple[float, ...], rise: float, depth: int) -> float:
@@ -73,6 +89,7 @@ def descend(costs: Nodes, spot: complex, most: int) -> Points:
 @kernel
 def _march(
     tolls: NDArray[np.float32],
+    fence: float,
     costs: NDArray[np.float32],
     width: int,
     front: NDArray[np.uint32],
@@ -96,7 +113,7 @@ def _march(
             here = np.uintp(front[i])
             for other in (here - one, here + one, here - across, here + across):
                 toll, before = tolls[other], costs[other]
-                if (before > costs[here]) & (toll < np.inf):
+                if (before > costs[here]) & (toll < fence):
                     along = min(costs[other - one], costs[other + one])
                     costs[other] = min(before, _upwind(along, min(costs[other - across], costs[other + across]), toll))
                     front[end] = other

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish.driving.marching import Nodes, Wave, descend, extend
-from skittish.driving.terrain import Terrain, Window
+from skittish.driving.routing.marching import Nodes, Wave, descend, extend, walled
+from skittish.driving.routing.terrain import TERRAIN, Terrain, Window
 from skittish.world.occupancy import FREE
 from skittish.world.raster import Points, Raster
 
@@ -24,7 +24,8 @@ class CostSettings(NamedTuple):
     most_work: int = 250_000  # in one step, on the whole map
     surprise: float = 2.0  # m by which changes near the robot alter its cost before the whole map is done again
     rise: float = 3.0  # m of cost for each metre away from drivable ground
-    depth: float = 2.0  # m from drivable ground to which that slope goes
+    waypoint_reach: float = 9.0  # m round a waypoint in which its field holds
+    waypoint_life: float = 0.5  # s for which that field is kept while the floor changes
 
 
 COSTS = CostSettings()
@@ -65,8 +66,6 @@ class CostToGo:
         self._centre, self._version, self._far_version = 0j, 0, 0
         self._swath, self._walls, self._obstacles = np.empty(0, np.intp), 0, terrain.obstacles
         self.head_for(None)
-        corner = terrain.window(terrain.corner, 0.0)  # to load the kernels
-        descend(finish(terrain, corner, march(terrain, corner, terrain.corner).costs, settings).raster.values, 0j, 1)
 
     def head_for(self, target: complex | None) -> None:
         self.target = target
@@ -164,6 +163,38 @@ class CostToGo:
         return _least_near(self._terrain, at, wave.costs, self._terrain.whole) + self._settings.reach
 
 
+class Pursuit:
+    """The cost to go to a waypoint that is near, and soon replaced.
+
+    Attributes:
+        field: None if it has no way there.
+    """
+
+    def __init__(self, terrain: Terrain, settings: CostSettings = COSTS) -> None:
+        self._terrain, self._settings = terrain, settings
+        self.field: Field | None = None
+        self.target, self._time, self._version = complex(math.inf), 0.0, 0
+
+    def follow(self, now: float, at: complex, target: complex) -> Field | None:
+        terrain, settings = self._terrain, self._settings
+        if target != self.target or not 0 <= now - self._time < settings.waypoint_life:
+            window = terrain.window(target, max(settings.waypoint_reach, 2 * min(abs(target - at), settings.reach)))
+            terrain.refresh(window)
+            if target != self.target or terrain.version != self._version or self.field is None:
+                (wave := march(terrain, window, target)).advance()
+                self.field = finish(terrain, window, wave.costs, settings)
+            self.target, self._time, self._version = target, now, terrain.version
+            self.field = self.field if self.field is not None and self.field.leads_from(at) else None
+        return self.field
+
+
+def load_kernels(terrain: Terrain) -> None:
+    """So that no step waits for them."""
+    corner = terrain.window(terrain.corner, 0.0)
+    (wave := march(terrain, corner, terrain.corner)).advance()
+    descend(finish(terrain, corner, wave.costs, COSTS).raster.values, 0j, 1)
+
+
 def march(terrain: Terrain, window: Window, target: complex, beyond: Nodes | None = None) -> Wave:
     """A wave in a window, from a target and from what the costs `beyond` say along the window's edge."""
     tolls = walled(terrain.tolls[window])
@@ -178,20 +209,13 @@ def march(terrain: Terrain, window: Window, target: complex, beyond: Nodes | Non
     return Wave(tolls, terrain.spacing, seeds, costs)
 
 
-def walled(tolls: Nodes) -> Nodes:
-    """A copy that no wave can leave."""
-    tolls = tolls.copy()
-    tolls[[0, -1]] = tolls[:, [0, -1]] = np.inf
-    return tolls
-
-
 def finish(terrain: Terrain, window: Window, costs: Nodes, settings: CostSettings) -> Field:
     """Make a field of a finished wave's costs."""
     spacing, needed, (rows, columns) = terrain.spacing, terrain.needed, window
     room = terrain.room[window].copy()
     room[[0, -1]] = room[:, [0, -1]] = 0
     levels = needed + spacing, needed, needed - 0.71 * spacing, 0.51 * spacing, 0.0  # a wall is beside a node
-    ceiling = extend(costs, room, levels, settings.rise * spacing, math.ceil(settings.depth / spacing))
+    ceiling = extend(costs, room, levels, settings.rise * spacing, math.ceil(TERRAIN.depth / spacing))
     corner = terrain.corner + terrain.step * complex(columns.start, rows.start)
     return Field(Raster(costs, corner, terrain.step), ceiling)
 

@@ -9,7 +9,7 @@ from scipy import ndimage
 
 from skittish._jit import inlined, kernel
 from skittish.driving.mapping import TILE, Box, Floor
-from skittish.driving.marching import Nodes
+from skittish.driving.routing.marching import Nodes, Wave, walled
 from skittish.dynamics.chassis import Chassis
 from skittish.world.occupancy import UNKNOWN, Occupancy
 from skittish.world.raster import Points, Raster, interpolate, length
@@ -27,6 +27,7 @@ class TerrainSettings(NamedTuple):
     wall_toll: float = 1.5  # the extra metres that one metre counts for, at the least clearance
     unknown_toll: float = 0.3  # the same on ground that has not been seen, which may prove to be shut
     obstacle_toll: float = 10.0  # the same through something that may yet move, such as a person who stands
+    depth: float = 2.0  # m from drivable ground, as in a tight dock, from which a way out is found
 
 
 TERRAIN = TerrainSettings()
@@ -41,6 +42,7 @@ class Terrain:
         needed: The room that a node must have, for all the way to the next such node to have that clearance.
         room: Metres from each node to a wall or, unless it is `hopeful`, to the unknown.
         tolls: What crossing each node counts for in metres; infinite without the room that is needed.
+        fence: A toll that only nodes under an obstacle reach.
         hopeful: Whether routes may cross the unknown.
         version: Rises whenever tolls have changed.
     """
@@ -102,6 +104,32 @@ class Terrain:
         """Where a point is on the lattice, as `column + 1j * row`."""
         return (at - self.corner) / self.step
 
+    def index(self, at: complex) -> int:
+        """The flat index of the nearest node."""
+        spot, (rows, columns) = self.spot(at), self.tolls.shape
+        return int(min(max(round(spot.imag), 0), rows - 1) * columns + min(max(round(spot.real), 0), columns - 1))
+
+    def foothold(self, at: complex) -> complex | None:
+        """The drivable node that is nearest to a point without crossing a wall, if any is near."""
+        node, window = self.index(at), self.window(at, self._settings.depth)
+        if self.tolls.flat[node] < self.fence:
+            return self.corner + self.step * complex(*divmod(node, self.tolls.shape[1])[::-1])
+        tolls = walled(np.where(self.room[window] > self.spacing / 2, np.float32(1), np.float32(np.inf)))
+        points = self.points(window)
+        away = np.where(tolls < np.inf, abs(points - at), np.inf)
+        if away.min() > self.clearance:
+            return None
+        wave = Wave(tolls, 1.0, np.array([away.argmin()]), np.zeros(1))
+        wave.advance()
+        costs = np.where(self.tolls[window] < self.fence, wave.costs, np.inf)
+        return complex(points.flat[costs.argmin()]) if costs.min() < np.inf else None
+
+    def is_clear(self, start: complex, end: complex) -> bool:
+        """Whether a straight line enters no wall, once it has left any that it starts in."""
+        line = np.linspace(start, end, int(abs(end - start) / self.spacing) + 2).tolist()
+        inside = self.room.take([self.index(at) for at in line]) <= self.spacing / 2
+        return not (inside[1:] > inside[:-1]).any()
+
     def points(self, window: Window) -> Points:
         """[rows, columns] where a window's nodes are."""
         rows, columns = (np.arange(span.start, span.stop) for span in window)
@@ -115,6 +143,7 @@ class Terrain:
     def _lay_out(self) -> None:
         floor, size = self.floor, abs(self.floor.step)
         self.spacing = max(_spacing(self._radius, self.clearance), size * math.sqrt(floor.cells.size / _MOST_NODES))
+        self.fence = 0.99 * self.spacing * (1 + self._settings.obstacle_toll)
         self.needed = math.hypot(self.clearance, self.spacing / 2)
         self.corner, self.step = floor.corner, floor.step / size * self.spacing
         shape = [max(math.ceil(side * size / self.spacing) + 1, 3) for side in floor.cells.shape]

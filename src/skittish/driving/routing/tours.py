@@ -1,0 +1,93 @@
+"""Plans a way past what is of interest near a robot on wheels, with the beam search that robots in cells use."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from skittish.driving.routing.coverage import CELL, Coverage
+from skittish.driving.routing.guidance import NOBODY, Movers
+from skittish.driving.routing.lookouts import LARGEST_BLOCK, SPAN, Layout, furnish, new_lookouts, rate
+from skittish.driving.routing.settings import SearchSettings
+from skittish.driving.routing.terrain import TERRAIN, Terrain
+from skittish.exploration.beam import best_path, new_beam
+from skittish.exploration.survey import concede, new_notes
+from skittish.exploration.window import CENTRE, MAX_REACH, MIDDLE, RADIUS, SIDE, new_window
+from skittish.world.routes import Path
+
+Way = list[complex]  # waypoints, about a block apart
+
+_BESIDE = np.array([CENTRE + dx + dy * SIDE for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy])
+
+
+class Senses(NamedTuple):
+    sight: float  # m within which known ground counts as seen
+    lidar_range: float  # m; 0 with no lidar
+
+    @property
+    def block(self) -> int:
+        """The cells along a side of the blocks over which it plans."""
+        return min(max(round(max(self) / CELL / 3), 2), LARGEST_BLOCK)
+
+
+class TourPlanner:
+    """Its work is bounded by the window, whatever the size of the map."""
+
+    def __init__(self, terrain: Terrain, coverage: Coverage, settings: SearchSettings) -> None:
+        self._terrain, self._settings = terrain, settings
+        self._window = new_window(MAX_REACH)._replace(given=True)
+        self._notes, self._beam, self._lookouts = new_notes(), new_beam(), new_lookouts()
+        # Load the kernels now, so that no step waits for them. The window lies off the map, so nothing is noted.
+        self.survey(coverage, terrain.corner - 1e4 * terrain.step * (1 + 1j), Senses(0.0, 0.0))
+        self._search(terrain.corner, 0j, [], NOBODY, [])
+
+    def survey(self, coverage: Coverage, at: complex, senses: Senses) -> None:
+        """Centre the window on the robot, and note what has become known in it."""
+        self._terrain.refresh(self._terrain.window(at, TERRAIN.depth))
+        self._start, side = self._terrain.foothold(at), senses.block * CELL
+        at = at if self._start is None else self._start
+        corner = side * complex(math.floor(at.real / side) - MIDDLE, math.floor(at.imag / side) - MIDDLE)
+        self._layout = Layout(corner, senses.block, *senses)
+        turn = self._terrain.step / self._terrain.spacing
+        self._nodes = self._terrain.window(at, (SPAN + 1) * side * (abs(turn.real) + abs(turn.imag)))
+        self._terrain.refresh(self._nodes)
+        self._ground = coverage.ground(self._terrain)
+        self._wanted, discovered = rate(self._ground, self._layout, self._settings, self._lookouts, self._notes)
+        coverage.discovered += discovered
+
+    def plan(self, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
+        """The best tour in the window that was last surveyed; empty if none sees anything."""
+        return (
+            [] if self._start is None or not self._wanted else self._search(self._start, heading, last, movers, others)
+        )
+
+    def _search(self, start: complex, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
+        window, settings, (rows, columns) = self._window, self._settings, self._nodes
+        owners = np.empty((rows.stop - rows.start + 2, columns.stop - columns.start + 2), np.int16)
+        box, queue = (rows.start, rows.stop, columns.start, columns.stop), np.empty(owners.size, np.uint32)
+        furnish(self._ground, self._layout, settings, start, box, owners, queue, self._lookouts, self._notes, window)
+        for way in [[start], *others]:  # what should be in sight already, and is not, is not to be had from near here
+            concede(window, CENTRE, SIDE, self._spots(way))
+        self._deter(start, heading, movers)
+        path, worth = np.empty(RADIUS, np.int32), np.zeros(RADIUS)
+        before = np.concatenate(([CENTRE, CENTRE], (spots := self._spots(last))[spots != CENTRE]), dtype=np.int32)
+        length, _ = best_path(window, self._beam, settings.outlook, CENTRE, SIDE, before, path, worth)
+        return self._lookouts.places[path[1:length]].tolist()  # type: ignore[no-any-return]
+
+    def _deter(self, start: complex, heading: complex, movers: Movers) -> None:
+        """Make ways worth less that turn round, or that pass near a hunter."""
+        doubt, places, settings = self._window.doubt, self._lookouts.places, self._settings
+        certain = 1 / settings.outlook.detour  # the doubt that leaves a way worthless
+        ahead = np.cos(np.angle((places[_BESIDE] - start) * heading.conjugate()))
+        doubt[_BESIDE] += certain * settings.about_turn * abs(heading) * (1 - ahead) / 2
+        hunting = movers.hostility > 0.5
+        for hunter, hostility in zip(movers.at[hunting], movers.hostility[hunting], strict=True):
+            doubt += certain * hostility * (1 - abs(places - hunter) / settings.wariness).clip(0)
+        np.minimum(doubt, certain, out=doubt)
+
+    def _spots(self, way: Way) -> Path:
+        """Of those waypoints that are in the window."""
+        spots = (np.array(way, complex) - self._layout.corner) / (self._layout.block * CELL)
+        spots = spots[(abs(spots.real - MIDDLE) < RADIUS) & (abs(spots.imag - MIDDLE) < RADIUS)]
+        return np.asarray(spots.imag.astype(np.int32) * SIDE + spots.real.astype(np.int32))
