@@ -154,10 +154,10 @@ def test_it_gets_past_an_equally_fast_chaser_that_meets_it_head_on(options, nois
     assert commands[0].danger < 0.1 < 0.5 < commands[arrival].danger
 
 
-def test_with_no_goal_it_rests_until_it_has_to_run():
+def test_with_no_goal_it_patrols_and_keeps_away_from_a_chaser():
     chaser = Chaser((15, 15), speed=0.4)
     _, commands = drive(sk.Driver(room(side=16)), (5, 5, 0), seconds=70, sense=chaser)
-    assert (*commands[0][:3], commands[0].mode) == (0, 0, 0, "survive")
+    assert commands[0].mode == "patrol"
     assert min(chaser.gaps) > 0.2 + 0.25
 
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import skittish as sk
 from skittish._jit import on_first_compile
 from skittish.driving.mapping import Floor
-from skittish.driving.routing.marching import Wave
 from skittish.driving.routing import NOBODY, Movers, make_router
+from skittish.driving.routing.marching import Wave
 from skittish.world.clearance import clearance
 from skittish.world.raster import interpolate
 

@@ -30,7 +30,7 @@ class Driver:
 
     Args:
         grid: The map, at its own resolution and not inflated. Unknown ground is a wall until a scan shows it free.
-        goal: `(x, y)`, or `(x, y, heading)`. With None it searches and patrols, given a lidar or `sight`.
+        goal: `(x, y)`, or `(x, y, heading)`. With None it searches and patrols.
         opponent_radius: In metres, of a mover whose size is neither given nor measured.
         period: The seconds between calls of `step`.
         timeout: The age in seconds at which input is stale. Each command is safe to hold for so long.
@@ -77,9 +77,8 @@ class Driver:
             seed=check_count("seed", seed),
         )
         tuning, allowance = allot(tuning.checked(), budget, without)
-        floor = Floor(grid)
-        router = make_router(floor, chassis, navigator, cell_size, seed, **settings)
-        self._pipeline = Pipeline(floor, router, chassis, terms, tuning, allowance)
+        router = make_router(Floor(grid), chassis, navigator, cell_size, seed, **settings)
+        self._pipeline = Pipeline(router, chassis, terms, tuning, allowance)
         self._time: float | None = None
         self._stopping, self._danger = False, 0.0
         self.goal = goal
@@ -116,6 +115,15 @@ class Driver:
     def distance_to_go(self) -> float:
         """The length in metres of the last command's path; inf if it had no target, or no route."""
         return self._pipeline.to_go
+
+    def share(self, other: "Driver") -> None:
+        """Make one team of two drivers in the same frame, and of any who share with either. Step them from one thread.
+
+        They have `other`'s map from now on, with all that any has scanned or searched, and each knows where all are.
+        """
+        if not isinstance(other, Driver):
+            raise SkittishError(f"a driver can share only with another Driver, not {type(other).__name__}")
+        self._pipeline.router.share(other._pipeline.router)
 
     def step(
         self,
@@ -215,7 +223,7 @@ def _load_kernels() -> None:
     """Take every stage through a few steps, so that none has to compile or load during a real one."""
     floor, chassis = Floor(Grid(np.zeros((8, 8), bool), resolution=0.25)), Chassis()
     terms = Terms(0.25, 0.1, 0.5, 0.1, 0.1, math.inf, 0)
-    pipeline = Pipeline(floor, make_router(floor, chassis), chassis, terms, *allot(Tuning(), None, ()))
+    pipeline = Pipeline(make_router(floor, chassis), chassis, terms, *allot(Tuning(), None, ()))
     pipeline.head_for((1.5, 1.5), None)
     for now in (0.0, 0.1):
         scan, pose = Scan(np.ones(4), 0.0, 1.0, 5.0), (0.5, 0.5, 0.0)

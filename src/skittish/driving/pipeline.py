@@ -33,14 +33,13 @@ class Pipeline:
 
     def __init__(
         self,
-        floor: Floor,
         router: Router,
         chassis: Chassis,
         terms: Terms,
         tuning: Tuning,
         budget: Callable[[float], float],
     ) -> None:
-        self.floor, self.router, self._chassis, self._terms, self._tuning = floor, router, chassis, terms, tuning
+        self.router, self._chassis, self._terms, self._tuning = router, chassis, terms, tuning
         self._heading: float | None = None
         self.to_go = math.inf
         planning = tuning.planning
@@ -50,21 +49,26 @@ class Pipeline:
         self.odometry = Odometry(terms.period, terms.timeout, tuning.odometry)
         self._senses = Senses(chassis.radius, terms.opponent_radius, tuning)
         self._tracker = self._senses.tracker
-        self._beliefs, self._boredom = Beliefs(floor, tuning), Boredom(chassis.max_speed, tuning.drives)
+        self._beliefs, self._boredom = Beliefs(router.floor, tuning), Boredom(chassis.max_speed, tuning.drives)
         self._planner = Planner(self._step, budget, terms.deadline, terms.seed, planning, tuning.costs)
         self._leeway = Leeway(chassis)
         self._there = False
 
+    @property
+    def floor(self) -> Floor:
+        """The router's, which sharing may replace."""
+        return self.router.floor
+
     def head_for(self, goal: Point | None, heading: float | None) -> None:
         """The plan in hand is kept, as the planner drops it anyway once another is better."""
-        if goal != self.router.goal:
+        if goal is None or goal != self.router.goal:
             self.router.goal = goal
             self._there, self.to_go = False, math.inf
         self._heading = heading
 
     def perceive(self, inputs: Inputs) -> None:
         """Take in the pose, the scan and the sightings."""
-        self._senses.take_in(inputs, self.floor, self.odometry)
+        self._senses.take_in(inputs, self.floor, self.odometry, self.router.teammates(inputs.now))
 
     def decide(self, now: float, seconds: float, began: float) -> Command:
         """The command for `seconds` after the last. `began` is when the step did, by `time.perf_counter`."""
@@ -72,7 +76,7 @@ class Pipeline:
         x, y, heading = odometry.pose_at(now)
         here, clearance = complex(x, y), self.floor.clearance(complex(x, y))
         beliefs.update(
-            self._tracker, clearance, now, seconds, here, cmath.rect(1, heading) * complex(*odometry.velocity[:2])
+            self._tracker, self.floor, now, seconds, here, cmath.rect(1, heading) * complex(*odometry.velocity[:2])
         )
         intents, times = beliefs.intents, odometry.lag + self._times
         danger = danger_of(tracks, intents, here, chassis, self._tuning.drives)

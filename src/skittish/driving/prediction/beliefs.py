@@ -14,7 +14,7 @@ from skittish.driving.prediction.intent import INTENT, Intents, aligned, infer
 from skittish.driving.records import Mover
 from skittish.driving.settings import Tuning
 from skittish.driving.tracking import Tracker, Tracks
-from skittish.world.raster import Points, Raster
+from skittish.world.raster import Points
 
 
 class Beliefs:
@@ -28,14 +28,16 @@ class Beliefs:
         self.flow, self._fields, self._tuning = open_ground(), FlowFields(floor), tuning
 
     def update(
-        self, tracker: Tracker, clearance: Raster, now: float, seconds: float, robot: complex, motion: complex
+        self, tracker: Tracker, floor: Floor, now: float, seconds: float, robot: complex, motion: complex
     ) -> None:
         """Weigh what the tracks have done in the last `seconds`, while the robot had this place and velocity."""
         self.intents = aligned(self.intents, tracks := tracker.tracks)
         if len(tracks):
-            self.flow = self._fields.around(now, robot)
+            self.flow = self._fields.around(now, floor, robot)
             infer(self.intents, tracks, self.flow, robot, motion, seconds, self._tuning.intent)
-            guide_unseen(tracks, self.intents, self.flow, clearance, robot, seconds, self._tuning.prediction)
+            guide_unseen(
+                tracks, self.intents, self.flow, floor.clearance(robot), robot, seconds, self._tuning.prediction
+            )
 
 
 class Report(Sequence[Mover]):

@@ -69,19 +69,21 @@ class FlowFields:
     """Keeps a `Flow` round the robot. A new one is worked out a little at each step, while the old one serves."""
 
     def __init__(self, floor: Floor) -> None:
-        self._floor, self._flow, self._open = floor, open_ground(), np.zeros((SIDE, SIDE), np.bool_)
+        self._flow, self._open = open_ground(), np.zeros((SIDE, SIDE), np.bool_)
         self._middle, self._version, self._looked = complex(math.inf), -1, -math.inf
         self._work: Solver | None = None
         if _middle(floor, floor.corner) == _middle(
             floor, floor.corner + floor.step * (1 + 1j) * max(floor.cells.shape)
         ):
-            self.around(-math.inf, floor.corner)  # one lattice covers the map, wherever the robot turns out to be
+            self.around(
+                -math.inf, floor, floor.corner
+            )  # one lattice covers the map, wherever the robot turns out to be
             while self._work is not None:
-                self.around(-math.inf, floor.corner)
+                self.around(-math.inf, floor, floor.corner)
 
-    def around(self, now: float, at: complex) -> Flow:
+    def around(self, now: float, floor: Floor, at: complex) -> Flow:
         if self._work is None:
-            self._begin_if_stale(now, self._floor, at)
+            self._begin_if_stale(now, floor, at)
         elif (flow := self._work.advance()) is not None:
             self._flow, self._work, self._looked = flow, None, now
         return self._flow

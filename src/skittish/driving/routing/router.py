@@ -78,6 +78,7 @@ class Router(ABC):
     def share(self, other: "Router") -> None:
         """Join another's team and its floor, together with any who share with this one already."""
         if other._team is not self._team:
+            other.floor.absorb(self.floor)
             team = self._team + other._team
             for router in team:
                 router._team, router._terrain.floor = team, other.floor
@@ -85,9 +86,9 @@ class Router(ABC):
             for search in searches:
                 search.join(searches[-1])
 
-    def teammates(self, now: float) -> list[Disc]:
-        """Where the others are."""
-        return [(router._at, router._chassis.radius) for router in self._others(now)]
+    def teammates(self, now: float) -> dict[complex, float]:
+        """Where each of the others was at its last step, and its radius."""
+        return {router._at: router._chassis.radius for router in self._others(now)}
 
     @abstractmethod
     def _head_for(self, target: complex | None) -> None: ...
