@@ -15,6 +15,7 @@ from playwright.sync_api import CDPSession, sync_playwright
 import skittish as sk
 from benchmarks.timing import best_time, duration, print_table, ratio
 from skittish.views import raster, style, terminal
+from skittish.views.footage import AnyTrace
 from skittish.views.scene import Scene, last_scene
 
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -42,7 +43,7 @@ def main() -> None:
         _figures(folder)
 
 
-def _games() -> dict[str, sk.Trace]:
+def _games() -> dict[str, AnyTrace]:
     def game(kind: str, **rules: object) -> sk.Scenario:
         grid = sk.generate_map(kind, 512, seed=1)
         free = [(x, y) for y, x in np.argwhere(grid.free).tolist()]
@@ -51,6 +52,7 @@ def _games() -> dict[str, sk.Trace]:
 
     return {
         "the default example": sk.run(sk.example()),
+        "the lobby, in metres": sk.run(sk.example("lobby")),
         "512x512 maze, a trip": sk.run(game("maze")),
         "512x512 rooms, a search": sk.run(replace(game("rooms", sight=8, mapped=False, limit=5000), goal=None)),
     }
@@ -71,7 +73,7 @@ def _frames() -> None:
     print_table("A frame of a 16x16 map with eight obstacles", ("", "skittish", "MiniGrid", "speed-up"), rows)
 
 
-def _replays(games: dict[str, sk.Trace], folder: Path) -> None:
+def _replays(games: dict[str, AnyTrace], folder: Path) -> None:
     rows = []
     for i, (name, trace) in enumerate(games.items()):
         row = [name, trace.ticks, duration(best_time(lambda trace=trace: terminal.to_text(last_scene(trace)), 2))]
@@ -83,7 +85,7 @@ def _replays(games: dict[str, sk.Trace], folder: Path) -> None:
     print_table("Replays", ("game", "ticks", "text", "page", "PNG", "GIF"), rows)
 
 
-def _scrubbing(games: dict[str, sk.Trace], folder: Path) -> None:
+def _scrubbing(games: dict[str, AnyTrace], folder: Path) -> None:
     if (chromium := shutil.which("chromium")) is None:
         print("\nScrubbing is not measured: chromium is not on the PATH")
         return

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,9 @@ class Picture(Canvas):
         self._corner = np.array(box[:2]) - 0.5
         if scene.seen is not None:
             fog = _backdrop(scene.grid, size, box, ruled, fogged=True)
-            np.copyto(self.pixels, fog, where=~_resample(scene.seen, size, box)[..., None])
+            rows, columns = _first_cells(size, box)
+            unseen = ~scene.seen.take(rows, axis=0).take(columns.repeat(3), axis=1)
+            np.copyto(self.pixels, fog, where=unseen.reshape(fog.shape))
         if len(scene.rubble):
             corners = self.points(scene.rubble)
             self.polygons(corners.reshape(-1, 4, 2), style.WALL)
@@ -125,14 +128,18 @@ def _scale(size: int, box: Box) -> float:
     return math.floor(scale) if scale >= RULED else scale
 
 
+def _first_cells(size: int, box: Box) -> Iterator[NDArray[np.intp]]:
+    """For each row of pixels, and then each column, the first of the map's that it shows."""
+    (left, top, right, bottom), scale = box, _scale(size, box)
+    for first, count in ((top, bottom - top), (left, right - left)):
+        pixels = np.arange(max(round(count * scale), 1)) + (0.5 if scale > 1 else 0)
+        yield first + np.minimum(pixels // scale, count - 1).astype(np.intp)
+
+
 def _resample(cells: NDArray[Any], size: int, box: Box) -> NDArray[Any]:
     """An array of cells as one of pixels, each the greatest of the cells that begin in it, or else the one under it."""
-    left, top, right, bottom = box
-    scale, pixels = _scale(size, box), cells[top:bottom, left:right]
-    for axis, count in enumerate(pixels.shape):
-        firsts = np.arange(max(round(count * scale), 1)) + (0.5 if scale > 1 else 0)
-        pixels = np.maximum.reduceat(pixels, np.minimum(firsts // scale, count - 1).astype(np.intp), axis)
-    return pixels
+    (rows, columns), (*_, right, bottom) = _first_cells(size, box), box
+    return np.maximum.reduceat(np.maximum.reduceat(cells[:bottom, :right], rows, axis=0), columns, axis=1)
 
 
 @functools.lru_cache(maxsize=8)

@@ -27,6 +27,8 @@ WAKE_TICKS = 60  # how long an opponent's wake lasts
 LARGE_METRES = 40  # across a map whose whole is too wide for bodies to show to scale
 SURROUNDINGS_METRES = 8
 
+_NO_CELLS = np.empty((0, 2), np.int64)
+
 
 class Bodies(NamedTuple):
     """The radii, in cells, of the things in a scene."""
@@ -60,10 +62,12 @@ class Scene(NamedTuple):
 
     def on_map(self, cells: Any) -> NDArray[np.int64]:
         """The whole cells, of those that are on the map."""
-        array = np.rint(np.asarray(() if cells is None else cells, np.float64).reshape(-1, 2))
-        if len(array):
-            array = array[((array >= 0) & (array < (self.grid.width, self.grid.height))).all(axis=1)]
-        return array.astype(np.int64)
+        array = np.asarray(() if cells is None else cells).reshape(-1, 2)
+        if not len(array):
+            return _NO_CELLS
+        whole = (np.rint(np.fmax(array, -1)) if array.dtype.kind == "f" else array).astype(np.int64, order="C")
+        x, y = whole.view(np.uint64).T  # a negative number, as a NaN now is, becomes a huge one
+        return whole[(x < self.grid.width) & (y < self.grid.height)]
 
 
 def scenes(footage: AnyFootage, ticks: Sequence[int]) -> Iterator[Scene]:
