@@ -14,7 +14,7 @@ from skittish.cli.maps import force_option
 @click.option("--out", type=PATH, required=True, metavar="DIR", help="The folder to write to.")
 @seed_option
 @click.option(
-    "--runs", type=click.IntRange(2, 10_000), metavar="N", help="Replace every count of runs and maps by this."
+    "--runs", type=click.IntRange(2, 10_000), metavar="N", help="Replace every count of runs and scenes by this."
 )
 @force_option
 @json_option

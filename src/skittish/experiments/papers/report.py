@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from skittish.errors import SkittishError, require_extra
+from skittish.experiments.papers.estimates import Estimate
 from skittish.formats.files import PathLike, as_path, check_output, write_csv, write_text
 from skittish.views.style import save_figure
 
@@ -37,7 +38,7 @@ class Report:
 
     def data(self, name: str, rows: Sequence[Row]) -> None:
         """Rows for a CSV file."""
-        self._tables[path := self._path(f"{name}.csv")] = rows
+        self._tables[path := self._path(f"{name}.csv")] = list(map(_flattened, rows))
         self.say(f"Data: [{path.name}]({path.name})")
 
     def table(self, name: str, rows: Sequence[Row]) -> None:
@@ -53,7 +54,7 @@ class Report:
         for path, figure in self._figures.items():
             save_figure(figure, path, self._overwrite)
         for path, rows in self._tables.items():
-            write_csv(path, list(rows[0]), (row.values() for row in rows), self._overwrite)
+            write_csv(path, list(rows[0]), (map(row.get, rows[0]) for row in rows), self._overwrite)
         write_text(self._page, "\n\n".join(self._blocks) + "\n", self._overwrite)
         return files
 
@@ -62,10 +63,21 @@ class Report:
 
 
 def verdict(holds: object) -> str:
-    return "**Reproduces.**" if holds else "**Does not reproduce.**"
+    """`holds` is None if the evidence does not decide."""
+    return "**Undecided.**" if holds is None else "**Reproduces.**" if holds else "**Does not reproduce.**"
+
+
+def _flattened(row: Row) -> Row:
+    """With a column for each end of an interval."""
+    flat = {}
+    for key, value in row.items():
+        is_interval = isinstance(value, Estimate)
+        flat |= dict(zip((key, f"{key}_low", f"{key}_high"), value, strict=True)) if is_interval else {key: value}
+    return flat
 
 
 def _show(key: str, value: Any) -> str:
-    if isinstance(value, float):
-        return f"{value:.0%}" if key.startswith("share") else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-    return "" if value is None else str(value)
+    if not isinstance(value, float | Estimate):
+        return "" if value is None else str(value)
+    size, digits = (max(map(abs, value)), ".3g") if isinstance(value, Estimate) else (abs(value), ".4g")
+    return format(value, ".0%" if key.startswith("share") else ",.0f" if size >= 999 else digits)
