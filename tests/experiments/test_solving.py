@@ -157,6 +157,7 @@ def test_a_perfect_pursuer_refuses_another_goal():
         ({"opponents": []}, "exactly one opponent"),
         ({"goal": None}, "needs a goal"),
         ({"sight": 3}, "with sight"),
+        ({"radius": 1}, "use a cell size of 1.25 m"),
     ],
 )
 def test_what_cannot_be_solved_is_refused(change, cause):

@@ -94,6 +94,27 @@ def test_settings_change_a_scenario_and_fit_a_map(tmp_path):
     assert (hall.grid.width, len(hall.opponents)) == (4, 1)
 
 
+def test_a_radius_gives_bodies(tmp_path):
+    (tmp_path / "hall.txt").write_text("............\n" * 12)
+    plan = plan_of(tmp_path, "scenarios: {map: hall.txt, radius: 1, opponent_radius: 0.5}\nnavigators: shortest")
+    assert plan.games[0].scenario(0).reach == 1.5
+
+
+def test_settings_in_metres_change_only_what_they_name(tmp_path):
+    (tmp_path / "hall.txt").write_text("........\n.S....G.\n........\n........\n")
+    plan = plan_of(
+        tmp_path,
+        "scenarios:\n- {scenario: lobby, Chassis: {Max-Speed: [0.5, 2]}, tracker: {lag: 0.2}, limit: 1.5, label: L}\n"
+        "- {map: hall.txt, resolution: 0.5, chassis: {radius: 0.1}, lidar: [yes, no], opponents: 0}\n"
+        "controllers: [MPPI, {name: skittish, sight: 3}]",
+    )
+    assert [games.label for games in plan.games][:2] == ["L chassis.max_speed=0.5", "L chassis.max_speed=2"]
+    _, fast, seeing, blind = (games.scenario(0) for games in plan.games)
+    assert fast.chassis == sk.example("lobby").chassis._replace(max_speed=2)
+    assert (fast.tracker, fast.limit) == (sk.Tracker(lag=0.2), 1.5)
+    assert (seeing.lidar, blind.lidar, blind.start[:2], blind.goal) == (sk.Lidar(), None, (0.75, 1.25), (3.25, 1.25))
+
+
 def test_a_marked_start_and_goal_are_the_trip(tmp_path):
     (tmp_path / "hall.txt").write_text("..S.....\n......G.\n")
     games = plan_of(tmp_path, "scenarios: hall.txt\nnavigators: shortest").games[0]
@@ -121,6 +142,12 @@ def test_a_file_as_people_type_it_is_the_same_sweep(tmp_path):
         ({"scenarios": [{"map": "rooms", "speeds": [[1] * 30 + [-1]]}]}, "speed"),
         ({"scenarios": [{"scenario": "lure", "size": 9}]}, "`size` does not apply"),
         ({"navigators": ["costmop"]}, "did you mean 'costmap'"),
+        ({"scenarios": ["lure", "lobby"]}, "in cells and in metres cannot be pooled"),
+        ({"scenarios": [{"scenario": "lobby", "sight": 3}]}, "`sight` does not apply to a game in metres"),
+        ({"scenarios": [{"map": "rooms", "lidar": True}]}, "a map with a `chassis` is played in metres"),
+        ({"scenarios": [{"scenario": "lobby", "lidar": {"nosie": 1}}]}, "did you mean 'noise'"),
+        ({"scenarios": [{"scenario": "lobby", "lidar": {"noise": []}}]}, "`noise` lists no values"),
+        ({"navigators": ["mppi"]}, "unknown navigator 'mppi'"),
         ({"timeout": 0}, "timeout.*greater than 0"),
         ({"navigators": [{"name": "costmap", "weight": []}]}, "lists no values"),
         ({"navigators": [{"name": "costmap", "seed": 1}]}, "`seed` cannot be set here"),

@@ -10,8 +10,10 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 from click.testing import CliRunner
@@ -241,6 +243,27 @@ def test_a_cluster_needs_no_files_and_survives_a_lost_worker(file, summary, tmp_
 
     assert command.wait(120) == 0
     assert results(tmp_path / "out" / "runs.csv") == results(summary.files[0])
+
+
+def test_controllers_are_swept_in_metres(tmp_path, no_plots):
+    class Straight:
+        def __init__(self, grid, goal, chassis, period, seed, speed):
+            self.speed = speed
+
+        def step(self, now, pose, opponents, scan):
+            return self.speed, 0, 0
+
+    room, watcher = sk.Grid(np.zeros((8, 12)), resolution=0.5), sk.Actor("still", (3, 3), radius=0.3)
+    game = sk.DriveScenario(room, (1, 2), (5, 2), [watcher], chassis=sk.Chassis(radius=0.2), lidar=None, limit=20)
+    backward = replace(game, start=(1, 2, np.pi), name="backward")
+    plan = {"scenarios": [game, backward], "controllers": {"name": Straight, "speed": [0.5, 0.25]}, "seeds": 2}
+    summary = sk.sweep(plan, tmp_path, jobs=1)
+    fast, slow = summary.totals
+    assert (fast.won, fast.crashed, fast.seconds) == (2, 2, sk.run(game, Straight, speed=0.5).duration)
+    assert (fast.distance, fast.closest) == pytest.approx((4 - game.tolerance, 0.5), abs=0.05)
+    assert slow.seconds_difference == pytest.approx(3.85 / 0.25 - 3.85 / 0.5, abs=0.5)
+    assert results(summary.files[0])[1]["seconds"] == str(summary.replay(1).duration)
+    assert (sk.sweep(plan, tmp_path).resumed, "Closest m" in repr(summary)) == (8, True)
 
 
 def test_objects_from_python_and_learners(tmp_path, no_plots):

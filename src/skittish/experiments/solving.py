@@ -162,4 +162,7 @@ def _duel(scenario: Scenario) -> tuple[Cell, Opponent]:
     for key in ("obstacles", "collapses", "teammates", "sight", "work_per_tick"):
         if getattr(scenario, key):
             raise SkittishError(f"solve cannot take a scenario with {key}: only a robot and an opponent in full view")
+    if scenario.reach > 1:
+        apart = f"{scenario.radius + scenario.opponent_radius:g} m"
+        raise SkittishError(f"solve cannot take bodies that touch from different cells; use a cell size of {apart}")
     return scenario.goal, scenario.opponents[0]

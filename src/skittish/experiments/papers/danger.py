@@ -212,8 +212,8 @@ def _fixed_settings(report: Report, scenes: list[Scene], seeds: range) -> None:
     figure, axes = style.new_figure(panel=(8.5, 4))
     numbers = np.arange(len(scenes)) + 1
     for (method, name), shift in zip(LEARNERS.items(), (-0.1, 0.1), strict=True):
-        moves, sd = measured["danger", method]["mean_moves"], measured["danger", method]["sd_moves"]
-        axes.errorbar(numbers + shift, moves, 1.96 * sd / np.sqrt(len(seeds)), fmt="o", markersize=4, label=name)
+        moves, sds = measured["danger", method]["mean_moves"], measured["danger", method]["sd_moves"]
+        axes.errorbar(numbers + shift, moves, 1.96 * sds / np.sqrt(len(seeds)), fmt="o", markersize=4, label=name)
     axes.axhspan(walk - spread, walk + spread, color=style.UNMAPPED, alpha=0.6, label="random walk ± sd")
     axes.axhline(PUBLISHED["q-learning"][0], color=style.WALL, linestyle="--", label="the paper")
     axes.set(xlabel="scene", ylabel="mean moves", xticks=numbers[:: -(-len(numbers) // 20)])

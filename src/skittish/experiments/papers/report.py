@@ -69,7 +69,7 @@ def verdict(holds: object) -> str:
 
 def _flattened(row: Row) -> Row:
     """With a column for each end of an interval."""
-    flat = {}
+    flat: Row = {}
     for key, value in row.items():
         is_interval = isinstance(value, Estimate)
         flat |= dict(zip((key, f"{key}_low", f"{key}_high"), value, strict=True)) if is_interval else {key: value}

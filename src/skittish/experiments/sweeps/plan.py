@@ -3,25 +3,28 @@
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from skittish.driving.controllers import make_controller
 from skittish.errors import SkittishError, call_checked, check_count
 from skittish.learning.result import Learned
 from skittish.learning.training import learn
 from skittish.navigators.registry import NavigatorSpec
 from skittish.simulation.dealing import deal
+from skittish.simulation.metric.scenario import DriveScenario
+from skittish.simulation.metric.trace import DriveTrace
 from skittish.simulation.pilot import Pilot
 from skittish.simulation.runner import run
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.trace import Trace
-from skittish.world.grid import Grid
-from skittish.world.moves import Cell
+from skittish.world.grid import Grid, Point
 
-FITTING = ("radius", "cell_size", "neighbours")  # the settings that make a Grid of a map file
+AnyScenario = Scenario | DriveScenario
+Result = Trace | DriveTrace | Learned
 
 RESUME = "run the same command again to resume"
 OVERDUE = "Timeout: the run was stopped"
@@ -33,18 +36,23 @@ _QUICKEST = 1e-7  # seconds, in bin 0
 
 @dataclass(frozen=True)
 class Games:
-    """One game for each seed: always the same Scenario, or else one that `deal` makes of `base` and `settings`."""
+    """One game for each seed: always the same scenario, or else one that `deal` makes of `base` and `dealing`."""
 
     label: str
-    base: Scenario | Grid | str
-    settings: Mapping[str, Any]
-    trip: tuple[Cell, Cell] | None = None  # if the map's file marks one
+    base: AnyScenario | Grid | str
+    settings: Mapping[str, Any]  # as the sweep gives them
+    dealing: Mapping[str, Any] = field(default_factory=dict)
+    trip: tuple[Point, Point] | None = None  # if the map's file marks one
 
-    def scenario(self, seed: int) -> Scenario:
-        if isinstance(self.base, Scenario):
+    @property
+    def in_metres(self) -> bool:
+        return isinstance(self.base, DriveScenario) or "chassis" in self.dealing
+
+    def scenario(self, seed: int) -> AnyScenario:
+        if isinstance(self.base, AnyScenario):
             return self.base
-        settings = {key: value for key, value in self.settings.items() if key not in FITTING}
-        return deal(self.base, seed, trip=self.trip, name=self.label, **settings)  # type: ignore[no-any-return]
+        dealt: AnyScenario = deal(self.base, seed, trip=self.trip, name=self.label, **self.dealing)
+        return dealt
 
 
 class InFile(NamedTuple):
@@ -56,7 +64,7 @@ class InFile(NamedTuple):
 
 @dataclass(frozen=True)
 class Navigating:
-    """A navigator, with its settings. `place` says where the sweep lists it."""
+    """A navigator or, in metres, a controller, with its settings. `place` says where the sweep lists it."""
 
     label: str
     base: NavigatorSpec
@@ -64,11 +72,14 @@ class Navigating:
     place: str
     file: InFile | None = None
 
-    def set_up(self, scenario: Scenario) -> None:
+    def set_up(self, scenario: AnyScenario) -> None:
         """Refuse bad settings, and compile, without playing."""
-        Pilot(scenario, self.base, 0, **self.settings)
+        if isinstance(scenario, Scenario):
+            Pilot(scenario, self.base, 0, **self.settings)
+        else:
+            make_controller(self.base, scenario.grid, scenario.goal, scenario.chassis, scenario.period, **self.settings)
 
-    def play(self, scenario: Scenario, seed: int) -> Trace:
+    def play(self, scenario: AnyScenario, seed: int) -> Trace | DriveTrace:
         return run(scenario, self.base, seed=seed, **self.settings)
 
 
@@ -81,15 +92,15 @@ class Learning:
     settings: Mapping[str, Any]
     place: str
 
-    def set_up(self, scenario: Scenario) -> None:
+    def set_up(self, scenario: AnyScenario) -> None:
         def stop(*_: int) -> None:
             raise InterruptedError
 
         with suppress(InterruptedError):
             self.play(scenario, 0, progress=stop)
 
-    def play(self, scenario: Scenario, seed: int, **more: Any) -> Learned:
-        if scenario.goal is None:
+    def play(self, scenario: AnyScenario, seed: int, **more: Any) -> Learned:
+        if not isinstance(scenario, Scenario) or scenario.goal is None:
             raise SkittishError(f"a learner needs a goal, and {scenario.name} has none")
         task = scenario.grid, scenario.start, scenario.goal, self.base
         return call_checked(f"cannot learn by {self.base}", learn, *task, seed=seed, **self.settings, **more)
@@ -115,7 +126,7 @@ class Run(NamedTuple):
     seed: int
     player: Player
 
-    def play(self) -> Trace | Learned:
+    def play(self) -> Result:
         return self.player.play(self.games.scenario(self.seed), self.seed)
 
 
@@ -141,16 +152,20 @@ def overdue(timeout: float) -> str:
     return f"{OVERDUE} after {timeout:g} s; if it needs longer, raise the sweep's `timeout`"
 
 
-def record(row: int, result: Trace | Learned) -> Record:
+def record(row: int, result: Result) -> Record:
     if isinstance(result, Learned):
         outcome, ticks = ("late", None) if result.route is None else ("won", result.route.ticks)
         return Record(row, outcome, ticks, updates=result.updates, first_arrival=result.curve.first_arrival)
+    kept = Record(row, result.outcome, result.ticks)
+    if isinstance(result, DriveTrace):
+        closest = round(result.closest, 4) if math.isfinite(result.closest) else None
+        kept = kept._replace(seconds=result.duration, distance=round(result.distance, 4), closest=closest)
     if not result.ticks:
-        return Record(row, result.outcome, 0)
+        return kept
     seconds = np.sort(result.seconds)
     bins = np.rint(_BINS_AN_OCTAVE * np.log2(np.maximum(seconds / _QUICKEST, 1))).clip(max=LATENCY_BINS - 1)
     mean_ms, p99_ms = (float(f"{1e3 * each:.4g}") for each in (seconds.mean(), seconds[int(0.99 * len(seconds))]))
-    return Record(row, result.outcome, result.ticks, mean_ms, p99_ms, bins.astype(np.uint8).tobytes())
+    return kept._replace(mean_ms=mean_ms, p99_ms=p99_ms, latencies=bins.astype(np.uint8).tobytes())
 
 
 def bin_milliseconds(bin_: int) -> float:
@@ -181,4 +196,4 @@ class Plan:
 
     @property
     def in_metres(self) -> bool:
-        return False
+        return self.games[0].in_metres

@@ -18,12 +18,10 @@ from skittish.experiments.sweeps.document import load_plan
 from skittish.experiments.sweeps.folder import BY_SCENARIO, LATEX, MARKDOWN, OVERVIEW, RUNS, SUMMARY, Folder
 from skittish.experiments.sweeps.journal import Journal
 from skittish.experiments.sweeps.packing import pack
-from skittish.experiments.sweeps.plan import Plan
+from skittish.experiments.sweeps.plan import Plan, Result
 from skittish.experiments.sweeps.scores import Score, score
 from skittish.experiments.sweeps.worker import Task
 from skittish.formats.files import PathLike, as_path, write_text
-from skittish.learning.result import Learned
-from skittish.simulation.trace import Trace
 from skittish.views.progress import progress_bar
 
 
@@ -51,7 +49,7 @@ class Summary:
         """How many runs raised, crashed or hung. `runs.csv` has each one's message."""
         return sum(total.errors for total in self.totals)
 
-    def replay(self, row: int) -> Trace | Learned:
+    def replay(self, row: int) -> Result:
         """Play a row of `runs.csv` again, in this process. A run that raised raises again, with its traceback."""
         return self._plan.run(row).play()
 
@@ -62,7 +60,7 @@ class Summary:
 def sweep(
     source: PathLike | Mapping[str, Any], out: PathLike, *, jobs: int | None = None, cluster: str | None = None
 ) -> Summary:
-    """Have every navigator or learner play the same games, and write the results into the folder `out`.
+    """Have every navigator, controller or learner play the same games, and write the results into the folder `out`.
 
     If the sweep stops for any reason, the same call resumes it. Only the timings depend on `jobs` and `cluster`.
 
