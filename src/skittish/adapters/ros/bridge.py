@@ -1,85 +1,166 @@
-"""All that the node decides, apart from ROS: which messages can be trusted, and when to drive."""
+"""All that the node decides, apart from ROS: which messages can be trusted, when to drive, and when to give up."""
 
+import math
+from collections import deque
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from skittish.adapters.ros.messages import check_frame, read_grid, read_points, read_pose, read_scan, read_time
+import numpy as np
+
+from skittish.adapters.ros.frames import Fix, Frames, Inputs, Lookup, MissingError
+from skittish.adapters.ros.gate import Gate
+from skittish.adapters.ros.messages import read_frame, read_grid, read_time
+from skittish.adapters.ros.settings import NodeSettings
+from skittish.adapters.ros.tasks import Progress, Task
 from skittish.driving.driver import Driver
 from skittish.driving.records import Command
-from skittish.dynamics.chassis import Pose
-from skittish.errors import SkittishError, check_count
+from skittish.errors import SkittishError
 from skittish.world.grid import Grid
+from skittish.world.occupancy import UNKNOWN
 
 _REASONS = {
-    "stale": "the pose, the opponents or the scan is older than the timeout; do all nodes use the same clock?",
+    "stale": "the clock has jumped, or the driver has not been run for longer than the timeout",
     "invalid": "the pose, the opponents or the scan holds a number that is not finite",
-    "no-route": "no way to the goal is wide enough; a smaller cell_size or margin finds narrower ones",
-    "lost": "the pose is off the map, in a wall, in unmapped space, or in too tight a spot for the cell_size",
+    "no-route": "no way to the goal is wide enough for the radius and the margin",
+    "lost": "the pose is off the map, in a wall or in unmapped space",
 }
+_BACKLOG = 10  # messages kept of each topic, since the newest may be ahead of TF
+_FRINGE = 1.0  # m of unknown ground put round a map to explore, since SLAM's ends where its echoes do
+
+
+class Report(NamedTuple):
+    """What came of one period."""
+
+    command: Command
+    mode: str  # the command's, or `idle` with no task
+    fault: str  # why the robot is held up, or would be; empty if it is not
+    task: Task | None
+    frame: str  # the map's
+
+    @property
+    def ready(self) -> bool:
+        """Whether a client may send a goal."""
+        return self.task is not None or not self.fault
 
 
 class Bridge:
-    """Keeps the latest message of each topic, and turns them into a command.
+    """Keeps the latest messages of each topic, and drives the gate's task by them.
 
-    Args:
-        warn: Is told why the robot does not move.
-        settings: Those of `Driver`.
-
-    Attributes:
-        frame: The map's. The pose, the goal and the opponents must be in it too.
+    One thread may `receive` while another is in `drive`, to which the driver belongs.
     """
 
-    def __init__(
-        self, warn: Callable[[str], None], scan_frame: str, scan_mount: Pose, free_threshold: int, **settings: Any
-    ) -> None:
-        self._warn, self._scan_frame, self._scan_mount = warn, scan_frame, scan_mount
-        self._free_threshold = check_count("free_threshold", free_threshold, 0, 99)
-        self._driver = Driver(Grid([[True]]), **settings)  # with no floor to drive on, until a map comes
-        self._latest: dict[str, Any] = {}
+    def __init__(self, driver: Driver, gate: Gate, lookup: Lookup, settings: NodeSettings) -> None:
+        self._driver, self._gate, self._settings = driver, gate, settings
+        self._frames = Frames(lookup, settings)
+        self._recent: dict[str, deque[Any]] = {topic: deque(maxlen=_BACKLOG) for topic in ("opponents", "scan")}
+        self._recent |= {topic: deque([None], maxlen=1) for topic in ("map", "pose")}
         self._map: Any = None  # the message that the driver's map was read from
-        self.frame = ""
+        self._fringed = False
+        self._frame = ""
 
     def receive(self, topic: str, message: Any) -> None:
-        """Take a `map`, `goal`, `pose`, `opponents` or `scan`."""
-        self._latest[topic] = message
+        """Take a `map`, `pose`, `opponents` or `scan`. It is not looked at yet."""
+        self._recent[topic].append(message)
 
-    def command(self, now: float) -> Command | None:
-        """What to send now. With no goal it is None, so that others may drive the base."""
-        if "goal" not in self._latest:
-            return None
+    def drive(self, clock: Callable[[], float]) -> Report:
+        """Play one period, and send its command through the gate. With no task, only check the inputs."""
+        task, driver = self._gate.task, self._driver
         try:
-            command = self._drive(now)
+            self._update_map(task)
+            fix, inputs = self._sense(now := clock())  # read after the map, which can take a while
+            command = driver.stop(now) if task is None else self._pursue(task, now, fix, inputs)
+            fault = _REASONS.get(command.mode, "")
         except SkittishError as error:
-            self._warn(f"Stopped: {error}")
-            return self._driver.stop(now)
-        if command.mode in _REASONS:
-            self._warn(f"Stopped: {_REASONS[command.mode]}")
-        if command.mode == "arrived" and not any((command.forward, command.left, command.turn)):
-            del self._latest["goal"]
+            command = driver.stop(now := clock(), "stale" if isinstance(error, MissingError) else "invalid")
+            fault = str(error)
+        if veto := self._gate.send((command.forward, command.left, command.turn)):
+            command = driver.stop(now)
+            fault = veto if task is not None and task.outcome is None else fault
+        if task is None or task.outcome is not None:
+            return Report(command, "idle", fault, None, self._frame)
+        if (fault or command.mode != "stopping") and task.has_run_out(now, bool(fault), self._settings):
+            self._gate.end(task, f"gave up after {self._settings.patience:g} s: {fault}")
+        return Report(command, command.mode, fault, task, self._frame)
+
+    def _update_map(self, task: Task | None) -> None:
+        if (message := self._recent["map"][-1]) is None:
+            raise MissingError("no map has come yet")
+        if task is not None and task.goals and read_frame(message) != self._frame:
+            self._gate.end(task, f"the map is no longer in the frame {self._frame!r}")
+        fringed = task is not None and task.name == "explore"
+        if message is not self._map or fringed != self._fringed:
+            grid = read_grid(message, self._settings.free_threshold)
+            self._driver.grid = _with_fringe(grid) if fringed else grid
+            self._map, self._fringed, self._frame = message, fringed, read_frame(message)
+
+    def _sense(self, now: float) -> tuple[Fix, Inputs]:
+        """Where the robot is, and the keywords for `Driver.step`. Raises unless all is fresh."""
+        fix = self._frames.fix(now, self._frame, self._recent["pose"][-1])
+        self._check_age("pose", now - fix.time)
+        inputs: Inputs = {"pose": fix.pose, "pose_time": fix.time, "odometry": fix.odometry}
+        for topic, read in (("opponents", self._frames.opponents), ("scan", self._frames.scan)):
+            if messages := tuple(self._recent[topic]):
+                sensed, time = _newest(messages, read, fix)
+                self._check_age(topic, now - time)
+                inputs |= sensed | {f"{topic}_time": time}
+        if self._settings.require_scan and "scan" not in inputs:
+            raise MissingError("no scan has come yet")
+        return fix, inputs
+
+    def _check_age(self, topic: str, age: float) -> None:
+        if abs(age) > self._driver.timeout:
+            stamp = "older than the timeout" if age > 0 else "in the future"
+            raise MissingError(f"the stamp of the {topic} is {stamp}; if it is still sent, do all nodes share a clock?")
+
+    def _pursue(self, task: Task, now: float, fix: Fix, inputs: Inputs) -> Command:
+        driver, gate, settings = self._driver, self._gate, self._settings
+        if not self._aim(task, fix):
+            return driver.stop(now)
+        command = driver.step(now, **inputs)
+        if task.name == "explore" and command.mode == "patrol":
+            gate.end(task, "nothing is left to explore", succeeded=True)
+        if task.goal is None:
+            return command
+        straight = math.dist(fix.pose[:2], task.goal[:2])
+        distance = driver.distance_to_go if straight < driver.distance_to_go < math.inf else straight
+        total = distance + task.beyond()
+        task.progress = Progress(fix.frame, fix.pose, task.elapsed(now), total, total / driver.chassis.max_speed)
+        at_rest = command.mode == "arrived" and not any((command.forward, command.left, command.turn))
+        if at_rest or (task.passes and max(driver.distance_to_go, straight) < settings.waypoint_tolerance):
+            task.visit += 1
+            if not task.visits_left:
+                gate.end(task, "arrived", succeeded=True)
+        elif task.has_stalled(now, fix.pose, settings):
+            gate.end(task, f"the robot has not moved {settings.progress_radius:g} m in {settings.progress_timeout:g} s")
         return command
 
-    def stop(self, now: float) -> Command:
-        return self._driver.stop(now)
+    def _aim(self, task: Task, fix: Fix) -> bool:
+        """Give the driver the task's next goal. If it cannot be placed or is refused, fail the task."""
+        try:
+            if task.name == "navigate" and not task.visits_left:
+                raise SkittishError("the request leaves no pose to go to")
+            task.goals = task.goals or [self._frames.goal(fix, pose) for pose in task.poses]
+            if task.goal != self._driver.goal:
+                self._driver.goal = task.goal
+        except SkittishError as error:
+            which = f"pose {task.index + 1} of {len(task.goals)}: " if len(task.goals) > 1 else ""
+            self._gate.end(task, f"{which}{error}")
+            return False
+        return True
 
-    def _drive(self, now: float) -> Command:
-        driver, latest = self._driver, self._latest
-        if missing := [topic for topic in ("map", "pose") if topic not in latest]:
-            raise SkittishError(f"no {' or '.join(missing)} has come yet")
-        if latest["map"] is not self._map:
-            if (grid := read_grid(latest["map"], self._free_threshold)) != driver.grid:
-                driver.goal = None
-                driver.grid = grid
-            self._map, self.frame = latest["map"], latest["map"].header.frame_id
-        for topic, message in latest.items():
-            check_frame(message, self._scan_frame if topic == "scan" else self.frame, f"the {topic} message")
-        if (goal := read_pose(latest["goal"].pose)[:2]) != driver.goal:
-            driver.goal = goal
-        pose = latest["pose"].pose
-        return driver.step(
-            now,
-            read_pose(getattr(pose, "pose", pose)),  # Odometry wraps it with a covariance
-            read_points(latest["opponents"]) if "opponents" in latest else (),
-            read_scan(latest["scan"], self._scan_mount) if "scan" in latest else None,
-            pose_time=read_time(latest["pose"]),
-            sensor_time=min((read_time(latest[t]) for t in ("opponents", "scan") if t in latest), default=None),
-        )
+
+def _newest(messages: tuple[Any, ...], read: Callable[[Fix, Any], Inputs], fix: Fix) -> tuple[Inputs, float]:
+    """The newest of some messages that TF can place yet, as read, and its time."""
+    for message in reversed(messages):
+        try:
+            return read(fix, message), read_time(message)
+        except MissingError as error:
+            fault = error
+    raise fault
+
+
+def _with_fringe(grid: Grid) -> Grid:
+    cells = math.ceil(_FRINGE / grid.resolution)
+    (x, y, yaw), width = grid.origin, cells * grid.resolution
+    origin = x - width * (math.cos(yaw) - math.sin(yaw)), y - width * (math.sin(yaw) + math.cos(yaw)), yaw
+    return grid.replace(np.pad(grid.occupancy, cells, constant_values=UNKNOWN), origin=origin)
