@@ -107,7 +107,7 @@ def test_a_mutated_file_gives_a_scenario_or_our_error(tmp_path_factory, mutate, 
 @pytest.mark.parametrize(
     ("text", "frame_rate"),
     [
-        ("time,id,x,y\n7,a,1.5,-2\n7.5,a,2,-2\n7.5,b,4,4\n8,b,5,4\n8,once,0,0\n", None),
+        ("time,id,x,y\n7,a,1.5,-2\n7.5,a,2,-2\n7.5,b,4,4\n8,b,5,4\n", None),
         (
             "\ufeffHall\r\n\r\nY (m);X (m);Note;Person;T (s)\r\n-2;2;;1;0,5\r\n-2;1,5;;1;0\r\n4;4;;2;0,5\r\n4;5;;2;1",
             None,
@@ -129,6 +129,8 @@ def test_tracks_as_people_save_them(written, text, frame_rate):
         ("id,x,y\n1,2,3", "no column headed time"),
         ("t,x,y\n", "no rows"),
         ("t,x,y\n0,1,2\n1,nan,2", "line 3: x must be a number, not 'nan'"),
+        ("t,x,y\n0,1,2\n#N/A,1,2", "line 3: time must be a number"),
+        ('t,x,y\n0,"1,200",2', "line 2: x must be a number"),
         ("t,x,y\n0,1,2\n1,1,5,2,5", "line 3: expected 3 values, not 5"),
         ("t,x,y\n0,1,2\n0,3,4", "line 3: a mover is in two places"),
         ("t,x,y\n0,1,2", "no track has two rows"),
@@ -137,6 +139,11 @@ def test_tracks_as_people_save_them(written, text, frame_rate):
 def test_tracks_that_could_be_misread_are_refused(written, text, message):
     with pytest.raises(sk.SkittishError, match=f"a.csv: .*{message}"):
         sk.load_tracks(written(text, "a.csv"))
+
+
+def test_a_slip_in_an_id_is_not_dropped_in_silence(written):
+    with pytest.warns(sk.SkittishWarning, match="left out 1 of its 2 ids"):
+        assert len(sk.load_tracks(written("t,id,x,y\n0,bob,1,1\n1,bob.,2,1\n2,Bob,3,1", "a.csv"))[0].track) == 2
 
 
 def test_a_scenario_joins_a_recording_part_way(written):

@@ -3,12 +3,13 @@
 import csv
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
 from skittish.errors import SkittishError, check_number
-from skittish.formats.files import Line, PathLike, as_path, naming, raw_lines
+from skittish.formats.files import Line, PathLike, as_path, naming, raw_lines, warn
 from skittish.simulation.metric.scenario import MAX_MOVERS, Actor
 
 MAX_ROWS = 1_000_000
@@ -55,6 +56,8 @@ def load_tracks(
             raise SkittishError(f"no track has two rows and lasts beyond {skip:g} s")
         if len(movers) > MAX_MOVERS:
             raise SkittishError(f"its {len(movers):,} tracks are over the limit of {MAX_MOVERS:,}")
+        if lone := sum(len(track) == 1 for track in tracks):
+            warn(path, f"left out {lone} of its {len(tracks)} ids, for having only one row")
         return movers
 
 
@@ -66,7 +69,7 @@ def _table(lines: Iterator[Line]) -> tuple[_Columns, Iterator[Line]]:
         places = {key: i for i, field in enumerate(fields) for key, form in _HEADINGS.items() if form.fullmatch(field)}
         if {"x", "y"} <= places.keys():
             return _Columns(delimiter, len(fields), places), lines
-        if sum(math.isfinite(_number(field)) for field in _split(text, delimiter)) >= 3:
+        if sum(math.isfinite(_number(field, delimiter)) for field in _split(text, delimiter)) >= 3:
             if len(fields) != 4:
                 break
             return _Columns(delimiter, 4, {"frame": 0, "id": 1, "x": 2, "y": 3}), chain([(number, text)], lines)
@@ -91,12 +94,12 @@ def _tracks(columns: _Columns, rows: Iterator[Line], clock: str) -> list[dict[fl
     for count, (number, text) in enumerate(rows):
         if count == MAX_ROWS:
             raise SkittishError(f"it is over the limit of {MAX_ROWS:,} rows")
-        if text.startswith("#"):
+        if text.startswith("# "):
             continue
         fields = _split(text, columns.delimiter)
         if not max(places.values()) < len(fields) <= columns.width:
             raise SkittishError(f"line {number}: expected {columns.width} values, not {len(fields)}")
-        when, x, y = values = [_number(fields[places[key]]) for key in (clock, "x", "y")]
+        when, x, y = values = [_number(fields[places[key]], columns.delimiter) for key in (clock, "x", "y")]
         for key, value in zip((clock, "x", "y"), values, strict=True):
             if not math.isfinite(value):
                 raise SkittishError(f"line {number}: {key} must be a number, not {fields[places[key]]!r:.40}")
@@ -113,16 +116,16 @@ def _tracks(columns: _Columns, rows: Iterator[Line], clock: str) -> list[dict[fl
 
 def _split(text: str, delimiter: str) -> list[str]:
     """A line's fields, up to the last that is filled."""
-    text = text.lstrip("#% ").rstrip(f"{delimiter} \t\n")
+    text = unicodedata.normalize("NFKC", text).removeprefix("# ").lstrip(" ").rstrip(f"{delimiter} \t\n")
     try:
         return [field.strip() for field in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
     except csv.Error as error:
         raise SkittishError(str(error)) from None
 
 
-def _number(field: str) -> float:
-    """NaN if it is none. A comma inside a field is a decimal one."""
+def _number(field: str, delimiter: str) -> float:
+    """NaN if it is none. Where commas do not separate the fields, they are decimal ones."""
     try:
-        return float(field.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
+        return float((field if delimiter == "," else field.replace(",", ".")).replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         return math.nan

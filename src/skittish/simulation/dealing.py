@@ -31,6 +31,7 @@ _LONG_TRIP = 2 / 3  # of the way from the goal to the cell that is farthest from
 _HEAD_START = 1 / 3  # of the trip: no opponent starts nearer to the robot
 _USUAL_PACE = 0.75  # moves a tick
 _GENERATED_CELL = 0.5  # m, which makes doors and aisles a metre wide
+_LEEWAY = 0.03  # m: no dealt trip depends on a gap that only just fits
 _IN_METRES = [kind for kind in bodies.KINDS if kind != "recorded"], metric.MAX_MOVERS, metric.MAX_SPEED
 _NO_ROOM = "cannot deal a game on this map: it has no room for opponents between start and goal"
 
@@ -102,7 +103,7 @@ def _in_metres(
 ) -> DriveScenario:
     """The same deal, on a fine lattice of the places where the robot fits."""
     walls = walls_of(grid, check_clutter(rules.get("clutter", ())))
-    lattice = walls.lattice(chassis.radius + chassis.margin)
+    lattice = walls.lattice(chassis.radius + chassis.margin + _LEEWAY)
     start, goal = trip or map(lattice.to_world, _long_trip(lattice, rng))
     game = call_checked("cannot deal a game in metres", DriveScenario, grid, start, goal, chassis=chassis, **rules)
     free = np.flatnonzero(lattice.free)

@@ -200,9 +200,11 @@ def _avoidance(
 def _sidestep(actor: np.void, wanted: complex, at: complex, velocity: complex, radius: float) -> complex:
     """Away from where another body will be at its nearest: up to 1, the sooner and nearer that is."""
     apart, closing, berth = at - actor["at"], wanted - velocity, actor["radius"] + radius + MANNERS.berth
+    if not 0 < squared(apart) < 2 * (berth**2 + MANNERS.foresight**2 * squared(closing)):  # itself, far, or absent
+        return 0j
     soon = min(max((apart * closing.conjugate()).real / max(squared(closing), 1e-12), 0.0), MANNERS.foresight)
     miss = apart - closing * soon
-    if apart == 0 or not squared(miss) < berth * berth:  # itself, too far, or absent
+    if squared(miss) >= berth**2:
         return 0j
     aside = miss + 0.01j * apart  # head on, both keep right
     urgency = math.sqrt(1 - length(miss) / berth) * (1 - soon / MANNERS.foresight)

@@ -5,10 +5,10 @@ start: [1, 4]
 goal: [13, 4]
 movers:
   - {kind: person, at: [3.5, 7], waypoints: [[3.5, 1]], speed: 0.7}
-  - {kind: person, at: [7, 1], waypoints: [[7, 7]], speed: 0.6}
   - {kind: person, at: [12.5, 7], waypoints: [[1.5, 6.8]], speed: 0.8}
   - {kind: person, at: [10.8, 1], waypoints: [[10.8, 7]], speed: 0.5}
-  - {kind: chaser, at: [12, 3], speed: 0.7}
+  - {kind: person, at: [7, 1], waypoints: [[7, 7]], speed: 0.9}
+  - {kind: chaser, at: [12.5, 5], speed: 0.7}
 resolution: 0.5
 map: |
   ############################

@@ -183,8 +183,8 @@ class DriveSimulator:
         if (tracker := self.scenario.tracker) is not None and len(self.actors):
             seen = np.empty(len(self.actors), np.complex128)
             spot(self.deployment.squares, tracker, places[robot], self.actors, self._noise, seen)
-            movers = zip(seen.real.tolist(), seen.imag.tolist(), self.actors["radius"].tolist(), strict=True)
-            report += sorted(Sighting((x, y), size) for x, y, size in movers if not math.isnan(x))
+            shown = seen.argsort()[: np.count_nonzero(~np.isnan(seen))]  # sorted, so that the order tells nothing
+            report += map(Sighting, map(_point, seen[shown].tolist()), self.actors["radius"][shown].tolist())
         return report
 
 
