@@ -5,7 +5,7 @@
 #
 # ROS comes from PyPI's unofficial wheels, which hook every start of Python, so they get an environment of their own.
 # --nav2 also compiles Nav2's actions, once, with CMake and a C++ compiler; without them, their tests are skipped.
-# DISTRO is kilted or jazzy, and PYTHON the interpreter of an environment that has skittish's `test` extra.
+# DISTRO is kilted or jazzy, and PYTHON the interpreter of an environment that has uv and skittish's `test` extra.
 set -euo pipefail
 cd "$(dirname "$0")/../../.."
 distro=${DISTRO:-kilted} python=${PYTHON:-.venv/bin/python}

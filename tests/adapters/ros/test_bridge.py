@@ -98,6 +98,13 @@ def test_it_explores_while_the_map_grows_and_stops_when_all_is_seen():
     assert rig.driver.grid.free.sum() > 0.95 * (two_rooms().free.sum() - 20 * 20)
 
 
+def test_exploring_does_not_end_at_the_edge_of_a_map_that_has_yet_to_grow():
+    rig = Rig()
+    rig.bridge.receive("map", grid_message(Message(), np.full((20, 20), -1), origin=(0.5, 0.5, 0.0)))
+    trail = rig.finish(task := Task("explore"), steps=50)
+    assert (task.outcome, math.dist(trail[0], trail[-1]) > 1) == (None, True)
+
+
 def test_a_patrol_goes_on_until_it_is_stopped():
     rig = Rig()
     trail = rig.finish(task := Task("patrol"), steps=60)
@@ -271,6 +278,17 @@ class TestWithoutTf:
     @staticmethod
     def scan(frame, time):
         return stamped(Message(ranges=[1.0], angle_min=2, angle_increment=0.1, range_min=0, range_max=5), frame, time)
+
+    def test_a_command_lasts_only_while_its_input_is_fresh(self, rig):
+        rig.bridge.expire(10.49)
+        assert rig.sent[-1] != STILL
+        rig.bridge.expire(10.51)
+        assert rig.sent[-1] == STILL
+
+    @pytest.mark.parametrize(("done", "moves"), [(10.49, True), (10.51, False)])
+    def test_a_command_that_comes_too_late_is_not_sent(self, rig, done, moves):
+        report = rig.bridge.drive(iter((10.1, done, done)).__next__)
+        assert (rig.sent[-1] != STILL, "overloaded" not in report.fault) == (moves, moves)
 
     def test_a_new_map_and_a_scan_do_not_jolt_the_base(self, rig):
         rig.bridge.receive("map", grid_message(Message(), np.zeros((50, 50)), 0.1))

@@ -121,7 +121,7 @@ class Robot:
             return self.said("mode") in ("idle", "unheard")
 
         self.listen(lambda: len(self.heard["cmd_vel"]) > count, 0.02)
-        self.listen(lambda: len(self.heard["cmd_vel"]) > count or is_idle(), 1.0)
+        self.listen(lambda: len(self.heard["cmd_vel"]) > count or is_idle(), 0.5)
 
     def result(self, future):
         self.until(future.done)

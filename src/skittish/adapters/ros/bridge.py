@@ -13,6 +13,7 @@ from skittish.adapters.ros.messages import read_frame, read_grid, read_time
 from skittish.adapters.ros.settings import NodeSettings
 from skittish.adapters.ros.tasks import Progress, Task
 from skittish.driving.driver import Driver
+from skittish.driving.perception.settings import LidarSettings
 from skittish.driving.records import Command
 from skittish.errors import SkittishError
 from skittish.world.grid import Grid
@@ -25,7 +26,9 @@ _REASONS = {
     "lost": "the pose is off the map, in a wall or in unmapped space",
 }
 _BACKLOG = 10  # messages kept of each topic, since the newest may be ahead of TF
-_FRINGE = 1.0  # m of unknown ground put round a map to explore, since SLAM's ends where its echoes do
+# The metres of unknown ground put round a map to explore. SLAM's ends where its echoes do, and grows only once the
+# robot moves, so there must be ground that no scan can have seen.
+_FRINGE = LidarSettings().reach + 1.0
 
 
 class Report(NamedTuple):
@@ -46,7 +49,7 @@ class Report(NamedTuple):
 class Bridge:
     """Keeps the latest messages of each topic, and drives the gate's task by them.
 
-    One thread may `receive` while another is in `drive`, to which the driver belongs.
+    One thread may `receive` and `expire` while another is in `drive`, to which the driver belongs.
     """
 
     def __init__(self, driver: Driver, gate: Gate, lookup: Lookup, settings: NodeSettings) -> None:
@@ -57,10 +60,16 @@ class Bridge:
         self._map: Any = None  # the message that the driver's map was read from
         self._fringed = False
         self._frame = ""
+        self._sensed = math.inf  # the stamp of the oldest input to the command in force; inf for a stop
 
     def receive(self, topic: str, message: Any) -> None:
         """Take a `map`, `pose`, `opponents` or `scan`. It is not looked at yet."""
         self._recent[topic].append(message)
+
+    def expire(self, now: float) -> None:
+        """Stop the base if its command is based on input that is stale by `now`."""
+        if now - self._sensed > self._driver.timeout:
+            self._gate.interrupt("a step took so long that its input went stale; is the computer overloaded?")
 
     def drive(self, clock: Callable[[], float]) -> Report:
         """Play one period, and send its command through the gate. With no task, only check the inputs."""
@@ -70,10 +79,14 @@ class Bridge:
             fix, inputs = self._sense(now := clock())  # read after the map, which can take a while
             command = driver.stop(now) if task is None else self._pursue(task, now, fix, inputs)
             fault = _REASONS.get(command.mode, "")
+            sensed = min(now, *(stamp for name, stamp in inputs.items() if name.endswith("_time")))
         except SkittishError as error:
             command = driver.stop(now := clock(), "stale" if isinstance(error, MissingError) else "invalid")
-            fault = str(error)
-        if veto := self._gate.send((command.forward, command.left, command.turn)):
+            fault, sensed = str(error), now
+        velocity = command.forward, command.left, command.turn
+        self._sensed = sensed if any(velocity) else math.inf
+        self.expire(clock())
+        if veto := self._gate.send(velocity):
             command = driver.stop(now)
             fault = veto if task is not None and task.outcome is None else fault
         if task is None or task.outcome is not None:

@@ -118,8 +118,11 @@ class SkittishNode(Node):  # type: ignore[misc]
         response.success = True
         return response
 
+    def _now(self) -> float:
+        return float(self.get_clock().now().nanoseconds / 1e9)
+
     def _drive(self) -> None:
-        self._report = report = self._bridge.drive(lambda: self.get_clock().now().nanoseconds / 1e9)
+        self._report = report = self._bridge.drive(self._now)
         self._outputs.show(report, cause_of_stop(report, self._gate.outcome), self._driver)
         if report.fault and report.task is not None:
             self.get_logger().warning(f"Stopped: {report.fault}", throttle_duration_sec=2.0)
@@ -128,10 +131,8 @@ class SkittishNode(Node):  # type: ignore[misc]
             self.get_logger().info(f"{'Done' if outcome.succeeded else 'Ended'}: {outcome.reason}")
 
     def _watch(self) -> None:
-        period = self._driver.period
-        allowed = max(self._driver.timeout - 1.5 * period, period)  # to stop while the last command is still safe
-        if self._worker.busy_for() > allowed:
-            self._gate.interrupt(f"a step took more than {allowed:g} s; is the computer overloaded?")
+        if self._worker.busy_for() > self._driver.period:
+            self._bridge.expire(self._now() + self._driver.period / 2)  # by the next look, it would be too late
         if self._nav2 is not None:
             self._nav2.update()
 
