@@ -13,6 +13,8 @@ from gymnasium.utils.env_checker import check_env, data_equivalence  # noqa: E40
 
 from skittish.adapters.gym import NavigatorPolicy  # noqa: E402
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*out of date")
+
 EVADE, SEARCH = "skittish/Evade-v0", "skittish/Search-v0"
 EAST, WEST = MOVES.index((1, 0)), MOVES.index((-1, 0))
 HALL = sk.Grid(np.zeros((1, 6)))
@@ -48,7 +50,7 @@ def test_a_missing_extra_gives_its_install_command(module, extra):
     assert 'pip install ".[' in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore:.*out of date")
 @pytest.mark.parametrize(
     ("name", "settings"),
     [(EVADE, {}), (SEARCH, {}), *((EVADE, {"scenario": game}) for game in (BUSY, FALLING, TEAM))],

@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from skittish.world.moves import MOVES, STAY
 pytest.importorskip("pettingzoo")
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
-from skittish.adapters.zoo import PursuitEnv
+from skittish.adapters.zoo import PursuitEnv, parallel_env
 
 EAST, WEST = MOVES.index((1, 0)), MOVES.index((-1, 0))
 HALL = sk.Grid(np.zeros((1, 12)))
@@ -25,7 +27,13 @@ CROWD = sk.Scenario(
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize(
     "settings",
-    [{"levels": 8}, {"control": "robots", "task": "search", "levels": 8}, {"control": "both", "scenario": CROWD}],
+    [
+        {"levels": 8},
+        {"control": "robots", "task": "search", "levels": 8},
+        {"control": "both", "scenario": CROWD},
+        {"control": "both", "version": 1, "difficulty": "medium"},
+        {"control": "both", "version": 1, "scenario": CROWD},
+    ],
 )
 def test_pettingzoos_own_tests(settings):
     parallel_api_test(PursuitEnv(**settings))
@@ -64,6 +72,33 @@ def test_a_pursuer_moves_at_its_speed_and_is_paid_for_a_catch(speed, columns):
     caught = columns[-1] == 0
     assert steps[-1][1] == {"robot_0": -caught, "pursuer_0": caught}
     assert bool(env.agents) != caught
+
+
+def test_a_relative_observation_is_from_the_agents_own_cell_and_a_pursuers_route_leads_to_the_robot():
+    env = parallel_env(
+        "both", scenario=sk.Scenario(HALL, (2, 0), (11, 0), [sk.Opponent("still", (6, 0))]), shaping=True
+    )
+    robot, pursuer = env.reset()[0].values()
+    assert (robot[3:9].tolist(), pursuer[3:9].tolist()) == ([0, 0, 0, 1, 0, 0.25], [-1, 0, 0.25, 0, 0, 0])
+    assert (robot[18 + EAST], pursuer[18 + WEST], pursuer[18 + EAST]) == (1, 1, -1)
+    rewards = env.step({"robot_0": EAST, "pursuer_0": STAY})[1]
+    assert rewards["robot_0"] == -rewards["pursuer_0"] == pytest.approx((9 - 0.99 * 8) / 9)
+
+
+def test_copies_play_different_levels():
+    first, second = (pickle.loads(copy) for copy in [pickle.dumps(parallel_env("both"))] * 2)
+    first.reset(), second.reset()
+    assert first.scenario.grid != second.scenario.grid
+
+
+def test_supersuit_flattens_and_vectorises():
+    supersuit = pytest.importorskip("supersuit")
+    one = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.flatten_v0(parallel_env("both", opponents=2)))
+    envs = supersuit.concat_vec_envs_v1(one, 2)
+    envs.reset(seed=0)
+    steps = [envs.step(np.full(6, STAY)) for _ in range(60)]
+    assert {step[0].shape for step in steps} == {(6, 75)}
+    assert any(step[2].any() for step in steps)
 
 
 def test_mistakes_are_named():

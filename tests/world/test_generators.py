@@ -1,3 +1,5 @@
+import zlib
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +23,14 @@ def test_the_seed_decides_the_map(kind):
     first, again, other = (sk.generate_map(kind, 40, seed=seed) for seed in (1, 1, 2))
     assert first == again != other
     assert 0.05 < first.occupied.mean() < 0.5
+
+
+@pytest.mark.parametrize(
+    ("kind", "checksum"), list(zip(GENERATORS, [1275537035, 3946241177, 780128914, 795673504], strict=True))
+)
+def test_a_seed_keeps_the_map_that_numpys_generator_first_drew(kind, checksum):
+    maps = [sk.generate_map(kind, 5 + 3 * seed, 5 + seed, seed=seed) for seed in range(30)]
+    assert zlib.crc32(b"".join(grid.free.tobytes() for grid in maps)) == checksum
 
 
 @pytest.mark.parametrize(

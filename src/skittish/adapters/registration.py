@@ -4,6 +4,7 @@ Gymnasium has no plug-in mechanism. It imports the module named in `"skittish:sk
 nothing if the module is already loaded.
 """
 
+import itertools
 import sys
 from importlib.machinery import ModuleSpec
 from typing import Any
@@ -18,13 +19,18 @@ def register_environments() -> None:
 
 
 def _register(gymnasium: Any) -> None:
-    for task in ("Evade", "Search"):
+    for task, version in itertools.product(("Evade", "Search"), (0, 1)):
         gymnasium.register(
-            f"skittish/{task}-v0",
+            f"skittish/{task}-v{version}",
             entry_point="skittish.adapters.gym.single:GameEnv",
             vector_entry_point="skittish.adapters.gym.vector:make_vector",
-            kwargs={"task": task.lower()},
+            kwargs={"task": task.lower(), "version": version},
         )
+    gymnasium.register(
+        "skittish/Drive-v0",
+        entry_point="skittish.adapters.gym.metric.single:DriveEnv",
+        vector_entry_point="skittish.adapters.gym.metric.vector:make_vector",
+    )
 
 
 class _Watcher:

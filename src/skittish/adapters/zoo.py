@@ -1,6 +1,8 @@
 """A game as a PettingZoo environment, in which you play the pursuers, the robots or both."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ require_extra("pettingzoo", "pettingzoo")
 from gymnasium import spaces
 from pettingzoo import ParallelEnv
 
+from skittish.adapters.gym.absolute import ABSENT, FIRST_ROBOT, NEARBY, UNLIMITED
 from skittish.adapters.gym.levels import make_levels
 from skittish.adapters.gym.play import (
     ENDINGS,
@@ -23,15 +26,19 @@ from skittish.adapters.gym.play import (
     check_actions,
     check_render_mode,
     destinations,
-    draw,
+    draw_world,
     keep_apart,
+    ticks_left,
 )
-from skittish.adapters.gym.senses import ABSENT, Observation, Senses
+from skittish.adapters.gym.senses import Format, Seen, Senses
+from skittish.adapters.gym.settings import draw_level, listing
+from skittish.adapters.gym.shaping import GAMMA, Shaping, bonus
 from skittish.navigators.registry import NavigatorSpec, find_navigator
 from skittish.simulation.pilot import Pilot
 from skittish.simulation.scenario import Opponent, OpponentView, Scenario
 from skittish.simulation.simulator import Simulator
-from skittish.world.fields import NOWHERE
+from skittish.world.fields import NOWHERE, Ticks, tick_field
+from skittish.world.grid import Grid
 from skittish.world.moves import MOVES, STAY, Cell
 
 CONTROLS = ("pursuers", "robots", "both")
@@ -50,14 +57,15 @@ class _Puppet:
 class PursuitEnv(ParallelEnv):  # type: ignore[misc]
     """A parallel environment with the agents `robot_0`, ... and `pursuer_0`, ...
 
-    Actions, observations and the robots' rewards are those of `skittish/Evade-v0`. Each agent has its own `view`, and
-    its own cell as `self`. Pursuers see everything, and their reward is the robots' with the sign changed.
+    Actions, observations and the robots' rewards are those of `GameEnv`. A relative observation is from the agent's own
+    cell, and a pursuer's route leads to the robot; an absolute one has the agent's `view`, and its cell as `self`.
+    Pursuers see everything, and their reward is the robots' with the sign changed.
 
     Args:
         control: `pursuers`, against the navigator, whose move they see before they choose theirs; `robots`, against
             the scenario's opponents; or `both`, who then choose at the same time.
         navigator: What steers the robots when you do not, as for `make_navigator`.
-        settings: Those of `make_levels`.
+        settings: These and the other keywords are those of `GameEnv`.
     """
 
     metadata = METADATA | {"name": "skittish_pursuit_v0"}
@@ -69,28 +77,35 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         *,
         task: str = "evade",
         render_mode: str | None = None,
+        version: int = 0,
+        observation: str | None = None,
+        shaping: float = 0.0,
+        gamma: float = GAMMA,
         **settings: Any,
     ) -> None:
         if control not in CONTROLS:
             raise unknown_name("control", control, CONTROLS)
         find_navigator(navigator)
         self.render_mode, self._navigator = check_render_mode(render_mode), navigator
-        levels = make_levels(task, **settings)
-        game = levels[0].scenario
+        self._levels, self._shaping = make_levels(task, version, **settings), Shaping.checked(shaping, gamma)
+        self._world, outline, game = self._levels.sample, self._levels.outline, self._levels.sample.scenario
         self._robots = [] if control == "pursuers" else [f"robot_{i}" for i in range(len(game.starts))]
         self._puppets = {} if control == "robots" else {f"pursuer_{i}": _Puppet() for i in range(len(game.opponents))}
         if not self._robots and not self._puppets:
             raise SkittishError("there are no opponents to control; add some, or pass control='robots'")
-        if self._puppets:
-            levels = [Simulator(self._with_puppets(level.scenario), sharing=level) for level in levels]
-        self._levels, self._world, self._rng = levels, levels[0], np.random.default_rng()
-        self._robot_senses, self._full_senses = Senses(game), Senses(game, all_seeing=True)
+        if version and control != "robots" and len(set(listing(settings.get("opponents")))) > 1:
+            raise SkittishError("each pursuer is an agent, so `opponents` must be one number")
+        self.format, cells = Format.of(self._levels, version, observation), outline.width * outline.height
+        all_seeing = self.format._replace(sight=UNLIMITED, reach=NEARBY, hidden=False, searching=False)
+        self._robot_senses = Senses(self.format, cells, len(self._robots))
+        self._full_senses = Senses(all_seeing, cells, len(self._puppets))
+        self._rng: np.random.Generator | None = None  # made at the first reset, so that copies differ
+        self._worlds: dict[int, Simulator] = {}
         self.possible_agents = [*self._robots, *self._puppets]
         self.agents: list[str] = []
-        limit = max(level.limit for level in levels)
-        self.observation_spaces = {agent: self._space(agent, limit) for agent in self.possible_agents}
+        self.observation_spaces = {agent: self._space(agent) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(len(MOVES)) for agent in self.possible_agents}
-        corner = max(game.grid.width, game.grid.height) - 1
+        corner = max(outline.width, outline.height) - 1
         self.state_space = spaces.Box(ABSENT, corner, self.state().shape, np.int32)
 
     @property
@@ -98,7 +113,7 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         """The game of the present episode."""
         return self._world.scenario
 
-    def observation_space(self, agent: str) -> spaces.Dict:
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
@@ -106,12 +121,13 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[dict[str, Observation], dict[str, Any]]:
-        if seed is not None:
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        if seed is not None or self._rng is None:
             self._rng = np.random.default_rng(seed)
-        dice, level = divmod(self._rng.bit_generator.random_raw(), len(self._levels))
-        self._world, self.agents = self._levels[level], self.possible_agents.copy()
+        number, dice = draw_level(self._levels.numbers, self._rng, options)
+        self._world, self.agents = self._set_up(number), self.possible_agents.copy()
         self._world.reset(dice)
+        self._trip = self._left = ticks_left(self._world)
         self._pilot = None if self._robots else Pilot(self.scenario, self._navigator, dice)
         return self._observe(), {agent: {} for agent in self.agents}
 
@@ -126,6 +142,9 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
             puppet.move = move
         outcome = world.play(keep_apart(world, moves[: len(self._robots)]) if self._robots else self._planned)
         reward, terminated, truncated = ENDINGS[outcome]
+        if self._shaping.weight:
+            before, self._left = self._left, ticks_left(world)
+            reward += bonus(self._shaping, self._trip, before, self._left, terminated)
         if outcome is not None:
             self.agents = []
         return (
@@ -139,33 +158,47 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
     def state(self) -> NDArray[np.int32]:
         """The cells of the goal, the robots and the hazards, flattened: for a centralised critic."""
         world = self._world
-        cells = np.concatenate(([world.atlas.goal], world.robot_cells, world.hazards["cell"]))
+        absent = np.full(self.format.hazards - len(world.hazards), NOWHERE)
+        cells = np.concatenate(([world.atlas.goal], world.robot_cells, world.hazards["cell"], absent))
         return np.where(cells[:, None] == NOWHERE, np.int32(ABSENT), world.grid.cells_at(cells)).ravel()
 
     def render(self) -> Frame | None:
-        return draw(self.render_mode, self._world, self._world.robot_cells, self._world.hazards)
+        return draw_world(self.render_mode, self._world) if self.render_mode else None
 
-    def _with_puppets(self, game: Scenario) -> Scenario:
-        cast = zip(self._puppets.values(), game.opponents, strict=True)
-        return replace(game, opponents=[Opponent(puppet, role.at, role.speed) for puppet, role in cast])
+    def _set_up(self, number: int) -> Simulator:
+        """A level whose opponents are the agents."""
+        if not self._puppets:
+            return self._levels.world(number)
+        if (world := self._worlds.get(number)) is None:
+            game = self._levels.game(number)
+            cast = zip(self._puppets.values(), game.opponents, strict=True)
+            game = replace(game, opponents=[Opponent(puppet, role.at, role.speed) for puppet, role in cast])
+            world = Simulator(game, sharing=self._levels.sample)
+            if self._levels.keeps:
+                self._worlds[number] = world
+        return world
 
-    def _space(self, agent: str, limit: int) -> spaces.Dict:
-        boxes = (self._full_senses if agent in self._puppets else self._robot_senses).space(limit).spaces
-        return spaces.Dict(boxes | {"self": boxes["goal"]})
+    def _space(self, agent: str) -> spaces.Space[Any]:
+        space: Any = (self._full_senses if agent in self._puppets else self._robot_senses).format.space(self._levels)
+        return space if self.format.relative else spaces.Dict(space.spaces | {"self": space["goal"]})
 
-    def _observe(self) -> dict[str, Observation]:
-        world, robots = self._world, self._world.robot_cells
-        observations: dict[str, Observation] = {}
+    def _observe(self) -> dict[str, Any]:
+        world, grid, robots = self._world, self._world.grid, self._world.robot_cells
+        observations: dict[str, Any] = {}
         if self._robots:
-            observations |= _share(self._robot_senses.observe(world, robots, robots), self._robots, world.robots)
+            seen = self._robot_senses.look(grid, world.tick, world.atlas.goal, robots, world.hazards, robots)
+            rows = list(range(FIRST_ROBOT, FIRST_ROBOT + len(robots)))
+            observations |= _share(self._robot_senses, seen, self._robots, rows, grid, lambda: world.atlas.to_goal)
         elif world.outcome is None:
             self._planned = self._plan()
             robots = np.array(destinations(world, self._planned.tolist()))
         if self._puppets:
             cells = world.hazards["cell"][: len(self._puppets)].astype(np.int64)
             viewers = np.where(cells == NOWHERE, robots[0], cells)  # a buried pursuer watches the robot
-            seen = self._full_senses.observe(world, viewers, robots)
-            observations |= _share(seen, list(self._puppets), seen["hazards"].tolist())
+            seen = self._full_senses.look(grid, world.tick, world.atlas.goal, robots, world.hazards, viewers)
+            rows = [FIRST_ROBOT + len(robots) + i for i in range(len(cells))]
+            to_robots = partial(tick_field, grid.exits, grid.width, *robots.tolist())
+            observations |= _share(self._full_senses, seen, list(self._puppets), rows, grid, to_robots)
         return observations
 
     def _plan(self) -> NDArray[np.int64]:
@@ -178,10 +211,19 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         return np.array(moves, np.int64)
 
 
-def _share(seen: Observation, agents: list[str], cells: list[Any]) -> dict[str, Observation]:
-    """Give each agent its own view and cell, and a copy of the rest."""
-    views = seen.pop("view")
+def parallel_env(control: str = "pursuers", navigator: NavigatorSpec = "skittish", **settings: Any) -> PursuitEnv:
+    """A `PursuitEnv` with the levels and observations of the `v1` environments."""
+    return PursuitEnv(control, navigator, version=1, **settings)
+
+
+def _share(
+    senses: Senses, seen: Seen, agents: list[str], rows: list[int], grid: Grid, distances: Callable[[], Ticks]
+) -> dict[str, Any]:
+    """An observation for each agent, whose own places are in `rows`."""
+    if senses.format.relative:
+        rows = [FIRST_ROBOT if seen.places[row, 0] == ABSENT else row for row in rows]
+        return dict(zip(agents, senses.describe(seen, rows, grid.exits, distances()), strict=True))
     return {
-        agent: {key: part.copy() for key, part in seen.items()} | {"view": view, "self": np.array(cell, np.int32)}
-        for agent, view, cell in zip(agents, views if len(agents) > 1 else [views], cells, strict=False)
+        agent: senses.format.name(Seen(seen.views[i : i + 1], seen.places.copy())) | {"self": seen.places[row].copy()}
+        for i, (agent, row) in enumerate(zip(agents, rows, strict=True))
     }

@@ -12,7 +12,7 @@ from skittish.world.moves import STAY, Cell, Exits
 OUT_OF_REACH = 2**16 - 1  # ticks, where there is no way
 SMALL_MAP = 6_400  # cells; on larger maps a page is filled only as far as it is needed
 _MEMORY = 2**27  # bytes that pages may take
-_BLANK = 255  # a move that has not been worked out
+BLANK = 255  # a move that has not been worked out
 
 _PAGE = np.dtype([("target", "i4"), ("sheet", "i8"), ("first", "i4"), ("last", "i4"), ("whole", "?")], align=True)
 _LEDGER = np.dtype([("opened", "i8"), ("flooded", "i8")])
@@ -65,7 +65,7 @@ def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.i
 
 def with_goal(atlas: Atlas, goal: Cell | None, to_goal: NDArray[np.int32]) -> Atlas:
     """The same map and pages under another goal. The old atlas must not be used again."""
-    atlas.goalward[:] = STAY if goal is None else _BLANK
+    atlas.goalward[:] = STAY if goal is None else BLANK
     x, y = goal or (-1, -1)
     inside = 0 <= x < atlas.width and 0 <= y < len(atlas.exits) // atlas.width
     return atlas._replace(goal=y * atlas.width + x if inside else NOWHERE, goal_x=x, goal_y=y, to_goal=to_goal)
@@ -85,7 +85,7 @@ def ticks_between(atlas: Atlas, cell: int, target: int) -> int:
 def move_toward(atlas: Atlas, cell: int, target: int) -> int:
     """The first move of a quickest way to `target`."""
     page = _page(atlas, cell, target)
-    if atlas.moves[page, np.uintp(cell)] == _BLANK:
+    if atlas.moves[page, np.uintp(cell)] == BLANK:
         x, y = target % atlas.width, target // atlas.width
         atlas.moves[page, cell] = downhill(atlas.exits, atlas.width, atlas.ticks[page], cell, x, y)
     return signed(atlas.moves[page, np.uintp(cell)])
@@ -94,7 +94,7 @@ def move_toward(atlas: Atlas, cell: int, target: int) -> int:
 @inlined
 def move_goalward(atlas: Atlas, cell: int) -> int:
     """The first move of a quickest way to the goal."""
-    if atlas.goalward[np.uintp(cell)] == _BLANK:
+    if atlas.goalward[np.uintp(cell)] == BLANK:
         atlas.goalward[cell] = downhill(atlas.exits, atlas.width, atlas.to_goal, cell, atlas.goal_x, atlas.goal_y)
     return signed(atlas.goalward[np.uintp(cell)])
 
@@ -130,7 +130,7 @@ def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
         ledger["opened"] += 1
     entry, ticks, moves = atlas.pages[page], atlas.ticks[page], atlas.moves[page]
     for stale in range(np.uintp(entry["first"]), np.uintp(entry["last"] + 1)):
-        ticks[stale], moves[stale] = OUT_OF_REACH, _BLANK
+        ticks[stale], moves[stale] = OUT_OF_REACH, BLANK
     ticks[target], atlas.queue[0] = 0, target
     until = NOWHERE if atlas.whole else cell
     reached = flood(atlas.exits, atlas.width, ticks, atlas.queue, 1, until, OUT_OF_REACH - 1)

@@ -27,8 +27,8 @@ Kind = str | Callable[[Any], Any]
 
 HUNTERS = ("chaser", "erratic", "interceptor", "guard")
 
-_LONG_TRIP = 2 / 3  # of the way from the goal to the cell that is farthest from it
-_HEAD_START = 1 / 3  # of the trip: no opponent starts nearer to the robot
+LONG_TRIP = 2 / 3  # of the way from the goal to the cell that is farthest from it
+HEAD_START = 1 / 3  # of the trip: no opponent starts nearer to the robot
 _USUAL_PACE = 0.75  # moves a tick
 _GENERATED_CELL = 0.5  # m, which makes doors and aisles a metre wide
 _LEEWAY = 0.03  # m: no dealt trip depends on a gap that only just fits
@@ -132,7 +132,7 @@ def _between(grid: Grid, start: Cell, goal: Cell, trip: str = "") -> NDArray[np.
     )
     if (ticks := int(from_start[to_goal.argmin()])) == FAR:
         raise NoRouteError(f"cannot deal a game: there is no route {trip or f'from {start} to {goal}'}")
-    return np.flatnonzero((to_goal > 0) & (to_goal < ticks) & (from_start >= _HEAD_START * ticks))
+    return np.flatnonzero((to_goal > 0) & (to_goal < ticks) & (from_start >= HEAD_START * ticks))
 
 
 def _long_trip(grid: Grid, rng: np.random.Generator) -> tuple[Cell, Cell]:
@@ -140,7 +140,7 @@ def _long_trip(grid: Grid, rng: np.random.Generator) -> tuple[Cell, Cell]:
     goal, ticks = largest_region(grid.exits, grid.width, rng)
     if goal == NOWHERE:
         raise SkittishError("cannot deal a game on this map: no two of its free cells are joined")
-    start = rng.choice(np.flatnonzero((ticks < FAR) & (ticks >= _LONG_TRIP * ticks[ticks < FAR].max())))
+    start = rng.choice(np.flatnonzero((ticks < FAR) & (ticks >= LONG_TRIP * ticks[ticks < FAR].max())))
     return grid.cell_at(start), grid.cell_at(goal)
 
 

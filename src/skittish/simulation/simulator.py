@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import kernel
+from skittish._jit import inlined, kernel
 from skittish._random import Purpose, Stream, new_stream, seed_sequence
 from skittish.dynamics.atlas import Atlas, new_atlas, with_goal
 from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place, touches, whole_moves
@@ -236,7 +236,12 @@ def _default_limit(scenario: Scenario, trip: int) -> int:
     if scenario.goal is None and scenario.sight is None:
         return 500
     searching = scenario.goal is None or scenario.hidden or not scenario.mapped
-    return 100 + 6 * trip + (2 * int(np.count_nonzero(scenario.grid.free)) if searching else 0)
+    return usual_limit(trip, int(np.count_nonzero(scenario.grid.free)) if searching else 0)
+
+
+@inlined
+def usual_limit(trip: int, unsearched: int) -> int:
+    return 100 + 6 * trip + 2 * unsearched
 
 
 def _check_apart(before: Sequence[Cell], after: Sequence[Cell]) -> None:

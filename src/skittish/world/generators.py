@@ -1,20 +1,37 @@
-"""Seeded maps of four kinds. Every free cell of one can be reached from every other."""
+"""Seeded maps of four kinds. Every free cell of one can be reached from every other.
 
-from collections.abc import Callable
+Kernels draw the walls, so that an environment can have a new map for each episode.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel
-from skittish._random import Purpose, seed_sequence
+from skittish._jit import inlined, kernel, signed, subroutine
+from skittish._random import GOLDEN, Purpose, fraction, scramble, seed_sequence
 from skittish.errors import check_count, unknown_name
-from skittish.world.chart import Indices
 from skittish.world.fields import FAR, largest_region
 from skittish.world.grid import Grid
 from skittish.world.moves import find_exits
 from skittish.world.occupancy import check_size
 
-Walls = NDArray[np.bool_]
+Floor = NDArray[np.uint8]  # [y, x]: 1 where there is floor, and 0 where there is wall
+Notes = NDArray[np.int32]
+
+GENERATORS = ("scatter", "rooms", "maze", "warehouse")
+_SCATTER, _ROOMS, _MAZE, _WAREHOUSE = range(4)
+_HALF = 2**32
+
+
+class Dice(NamedTuple):
+    """Random words: those on a `tape`, and then SplitMix64's.
+
+    They become numbers just as in NumPy 2's `Generator`, so a seed keeps its map whatever later versions do.
+    """
+
+    tape: NDArray[np.uint64]
+    state: NDArray[np.uint64]  # [3]: words used; the unused half of one, plus _HALF, or else 0; SplitMix64's seed
 
 
 def generate_map(kind: str, width: int, height: int | None = None, *, seed: int = 0) -> Grid:
@@ -24,98 +41,152 @@ def generate_map(kind: str, width: int, height: int | None = None, *, seed: int 
     width = check_count("width", width, 5)
     height = width if height is None else check_count("height", height, 5)
     check_size(width, height)
-    walls, rng = np.zeros((height, width), np.bool_), np.random.default_rng(seed_sequence(seed, Purpose.MAP))
-    GENERATORS[kind](walls, rng)
-    _, ticks = largest_region(find_exits(~walls, 4).ravel(), width, rng)
+    bits, floor = np.random.PCG64(seed_sequence(seed, Purpose.MAP)), np.empty((height, width), np.uint8)
+    dice = Dice(bits.random_raw(2 * floor.size // 3 + 2 * (width + height) + 64), np.zeros(3, np.uint64))
+    draw_floor(GENERATORS.index(kind), floor, dice, new_notes(width, height))
+    rng = np.random.Generator(bits.advance(int(dice.state[0]) - len(dice.tape)))
+    _, ticks = largest_region(find_exits(floor.view(np.bool_), 4).ravel(), width, rng)
     return Grid(ticks.reshape(height, width) == FAR)
 
 
-def _scatter(walls: Walls, rng: np.random.Generator) -> None:
-    """Open ground with blocks on about a sixth of it."""
-    longest = min(max(min(walls.shape) // 6, 1), 6)
-    count = round(0.19 * walls.size / ((longest + 1) / 2) ** 2)
-    rows, columns = (rng.integers(side, size=count) for side in walls.shape)
-    heights, widths = rng.integers(1, longest + 1, size=(2, count))
-    for dy, dx in np.ndindex(longest, longest):
-        inside = (dy < heights) & (dx < widths) & (rows + dy < walls.shape[0]) & (columns + dx < walls.shape[1])
-        walls[rows[inside] + dy, columns[inside] + dx] = True
-
-
-def _rooms(walls: Walls, rng: np.random.Generator) -> None:
-    """Rooms of uneven sizes, with doors two cells wide and more than one way round."""
-    rows, columns = (_partitions(side, rng.integers(6, 11, size=int(side))) for side in walls.shape)
-    _carve(walls, rng, rows, columns, loops=0.7)
-
-
-def _maze(walls: Walls, rng: np.random.Generator) -> None:
-    """Corridors two cells wide, with loops."""
-    rows, columns = (_partitions(side, np.full(side, 3)) for side in walls.shape)
-    _carve(walls, rng, rows, columns, loops=0.2)
-
-
-def _warehouse(walls: Walls, rng: np.random.Generator) -> None:
-    """Racks two cells deep, between aisles and cross-aisles."""
-    height, width = walls.shape
-    racks = np.zeros(width, np.bool_)
-    left = 2
-    while left < width - 2:
-        length = int(rng.integers(5, 12))
-        racks[left : min(left + length, width - 2)] = True
-        left += length + int(rng.integers(1, 4))
-    pitch = int(rng.integers(4, 6))
-    for top in range(2, height - 2, pitch):
-        walls[top : min(top + 2, height - 2)] = racks
-
-
-def _partitions(side: int, pitches: Indices) -> Indices:
-    """Where walls stand along one axis, with one just outside each end."""
-    inner = np.cumsum(pitches) - 1
-    return np.concatenate(([-1], inner[inner < side - 2], [side]))
-
-
-def _carve(walls: Walls, rng: np.random.Generator, rows: Indices, columns: Indices, loops: float) -> None:
-    """Raise a lattice of walls, then open a random spanning tree of doors and a share `loops` of the others."""
-    walls[rows[1:-1]] = walls[:, columns[1:-1]] = True
-    rooms = (len(rows) - 1) * (len(columns) - 1)
-    _open_doors(walls, rows, columns, rng.permutation(2 * rooms), rng.random((2 * rooms, 2)), loops, np.arange(rooms))
+def new_notes(width: int, height: int) -> Notes:
+    """Room for `draw_floor` to work in."""
+    return np.empty((width + 2) * (height + 2), np.int32)
 
 
 @kernel
-def _open_doors(
-    walls: Walls,
-    rows: Indices,
-    columns: Indices,
-    doors: Indices,
-    draws: NDArray[np.float64],
-    loops: float,
-    leader: Indices,
-) -> None:
-    """Kruskal's algorithm. Each room has two `doors`, east and south, and each of those has two random `draws`."""
+def draw_floor(kind: int, floor: Floor, dice: Dice, notes: Notes) -> None:
+    """Fill in a map of the kind `GENERATORS[kind]`. Only `scatter` may leave pockets of floor sealed off."""
+    _paint(floor, 0, 0, floor.shape[0], floor.shape[1], 1)
+    if kind == _SCATTER:
+        _scatter(floor, dice, notes)
+    elif kind == _WAREHOUSE:
+        _warehouse(floor, dice)
+    else:  # rooms of uneven sizes; or corridors two cells wide
+        narrowest, widest, loops = (6, 10, 0.7) if kind == _ROOMS else (3, 3, 0.2)
+        rows = _partition(floor.shape[0], narrowest, widest, dice, notes)
+        both = rows + _partition(floor.shape[1], narrowest, widest, dice, notes[rows:])
+        _carve(floor, notes[:rows], notes[rows:both], loops, dice, notes[both:])
+
+
+@inlined
+def _scatter(floor: Floor, dice: Dice, notes: Notes) -> None:
+    """Open ground with blocks on about a sixth of it."""
+    height, width = floor.shape
+    longest = min(max(min(height, width) // 6, 1), 6)
+    count = round(0.19 * floor.size / ((longest + 1) / 2) ** 2)
+    for part, choices in enumerate((height, width, longest, longest)):
+        for i in range(count):
+            notes[np.uintp(4 * i + part)] = _below(dice, choices)
+    for i in range(count):
+        top, left, down, across = notes[4 * i], notes[4 * i + 1], notes[4 * i + 2], notes[4 * i + 3]
+        bottom, right = min(top + down, height - 1), min(left + across, width - 1)
+        for y in range(longest):  # the same steps for every block, which the processor can foresee
+            for x in range(longest):
+                floor[np.uintp(min(top + y, bottom)), np.uintp(min(left + x, right))] = 0
+
+
+@inlined
+def _warehouse(floor: Floor, dice: Dice) -> None:
+    """Racks two cells deep, between aisles and cross-aisles."""
+    (height, width), left = floor.shape, 2
+    while left < width - 2:
+        length = 5 + _below(dice, 7)
+        _paint(floor, 2, left, height - 2, min(left + length, width - 2), 0)
+        left += length + 1 + _below(dice, 3)
+    pitch = 4 + _below(dice, 2)
+    for top in range(2, height - 2, pitch):
+        _paint(floor, top + 2, 0, min(top + pitch, height), width, 1)
+
+
+@subroutine
+def _partition(side: int, narrowest: int, widest: int, dice: Dice, notes: Notes) -> int:
+    """Note where walls stand along one axis, with one just outside each end, and return how many there are."""
+    count = 1
+    notes[0] = wall = -1
+    for _ in range(side):
+        wall += narrowest + _below(dice, widest - narrowest + 1)
+        notes[count] = wall
+        count += wall < side - 2
+    notes[count] = side
+    return count + 1
+
+
+@inlined
+def _carve(floor: Floor, rows: Notes, columns: Notes, loops: float, dice: Dice, notes: Notes) -> None:
+    """Raise a lattice of walls, then open a random spanning tree of doors and a share `loops` of the others.
+
+    This is Kruskal's algorithm. Each room has two doors, east and south, and each door is two cells wide.
+    """
+    for row in rows[1:-1]:
+        _paint(floor, signed(row), 0, row + 1, floor.shape[1], 0)
+    for column in columns[1:-1]:
+        _paint(floor, 0, signed(column), floor.shape[0], column + 1, 0)
     across = len(columns) - 1
+    rooms = (len(rows) - 1) * across
+    leader, doors = notes[:rooms], notes[rooms : 3 * rooms]
     for i in range(len(doors)):
-        room, southward = doors[i] // 2, doors[i] % 2
+        leader[i // 2], doors[i] = i // 2, i
+    _shuffle(dice, doors)
+    for door in doors:
+        room, southward, chance, where = door // 2, door % 2, fraction(_word(dice)), fraction(_word(dice))
         row, column = room // across, room % across
         if (row + 2 == len(rows)) if southward else (column + 1 == across):
             continue
         here, there = _find(leader, room), _find(leader, room + (across if southward else 1))
-        if here != there or draws[i, 0] < loops:
+        if here != there or chance < loops:
             leader[here] = there
             low, high = (columns[column], columns[column + 1]) if southward else (rows[row], rows[row + 1])
-            first = low + 1 + int(draws[i, 1] * (high - low - 2))
+            first = low + 1 + int(where * (high - low - 2))
             for along in range(first, first + 2):
-                walls[(rows[row + 1], along) if southward else (along, columns[column + 1])] = False
+                floor[(rows[row + 1], along) if southward else (along, columns[column + 1])] = 1
 
 
 @inlined
-def _find(leader: Indices, room: int) -> int:
+def _find(leader: Notes, room: int) -> int:
     while leader[room] != room:
         leader[room] = room = leader[leader[room]]
     return room
 
 
-GENERATORS: dict[str, Callable[[Walls, np.random.Generator], None]] = {
-    "scatter": _scatter,
-    "rooms": _rooms,
-    "maze": _maze,
-    "warehouse": _warehouse,
-}
+@subroutine
+def _paint(floor: Floor, top: int, left: int, bottom: int, right: int, value: int) -> None:
+    for y in range(top, bottom):
+        for x in range(left, right):
+            floor[np.uintp(y), np.uintp(x)] = value
+
+
+@inlined
+def _word(dice: Dice) -> np.uint64:
+    used: np.uint64 = dice.state[0]
+    dice.state[0] = used + np.uint64(1)
+    return dice.tape[used] if signed(used) < len(dice.tape) else scramble(dice.state[2] + used * GOLDEN)
+
+
+@inlined
+def _half_word(dice: Dice) -> int:
+    spare = dice.state[1]
+    word = spare if spare else _word(dice)
+    dice.state[1] = 0 if spare else signed(word >> np.uint64(32)) + _HALF
+    return signed(word) % _HALF
+
+
+@inlined
+def _below(dice: Dice, count: int) -> int:
+    """0 to `count - 1`, by Lemire's method."""
+    scaled = _half_word(dice) * count if count > 1 else _HALF - 1
+    while scaled % _HALF < count and scaled % _HALF < _HALF % count:
+        scaled = _half_word(dice) * count
+    return scaled // _HALF
+
+
+@inlined
+def _shuffle(dice: Dice, items: Notes) -> None:
+    mask = _HALF - 1
+    for i in range(len(items) - 1, 0, -1):
+        while mask // 2 >= i:
+            mask //= 2
+        other = i + 1
+        while other > i:
+            other = _half_word(dice) & mask
+        items[i], items[other] = items[other], items[i]

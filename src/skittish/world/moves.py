@@ -78,12 +78,13 @@ def find_exits(passable: NDArray[np.bool_], neighbours: int) -> NDArray[np.uint8
     padded = np.zeros((height + 2, width + 2), np.uint8)
     padded[1:-1, 1:-1] = passable
     exits = np.empty((height, width), np.uint8)
-    _fill_exits(padded, neighbours == 8, exits)
+    fill_exits(padded, neighbours == 8, exits)
     return exits
 
 
 @kernel
-def _fill_exits(padded: NDArray[np.uint8], diagonal: bool, exits: NDArray[np.uint8]) -> None:
+def fill_exits(padded: NDArray[np.uint8], diagonal: bool, exits: NDArray[np.uint8]) -> None:
+    """`find_exits`, given 1 where a cell is passable, and a border of 0 one cell wide."""
     permitted = 0xFF if diagonal else 0x0F
     for y in range(exits.shape[0]):
         above, level, under = padded[y], padded[y + 1], padded[y + 2]

@@ -1,115 +1,215 @@
-"""Many games on one grid, as arrays that one kernel steps."""
+"""Many games as arrays, which one kernel steps."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel
-from skittish._random import Stream, below
-from skittish.adapters.gym.senses import Terrain, observe
-from skittish.dynamics.atlas import Atlas
+from skittish._jit import inlined, kernel, signed
+from skittish._random import Stream
+from skittish.adapters.gym.absolute import FIRST_ROBOT, Glimpses, look, new_glimpses, show
+from skittish.adapters.gym.dealer import choose_level
+from skittish.adapters.gym.levels import Levels
+from skittish.adapters.gym.play import Frame, draw
+from skittish.adapters.gym.relative import Memory, describe, new_memory
+from skittish.adapters.gym.senses import Format, Observation, Seen
+from skittish.adapters.gym.settings import ANY
+from skittish.adapters.gym.shaping import Shaping, bonus
+from skittish.adapters.gym.slots import Slots, hold, new_slots
+from skittish.dynamics.atlas import Atlas, new_atlas, whole_page
 from skittish.dynamics.opponents import OPPONENT, Opponents
 from skittish.dynamics.rules import CAUGHT, PLAYING, WON, Rounds, play_tick
-from skittish.simulation.simulator import Simulator
+from skittish.simulation.scenario import Scenario
+from skittish.simulation.simulator import Outcome, at_the_limit
 
 OUT_OF_TIME = max(PLAYING, WON, CAUGHT) + 1  # a status beside those of `play_tick`
 
-_LEVEL = np.dtype([("start", "i8"), ("goal", "i8"), ("goal_x", "i8"), ("goal_y", "i8"), ("limit", "i8")])
-_GAME = np.dtype([("level", "i8"), ("tick", "i8")])
-
-
-class Levels(NamedTuple):
-    """How each level starts."""
-
-    facts: NDArray[np.void]  # [levels] of _LEVEL
-    to_goal: NDArray[np.int32]  # [levels, cells]
-    goalward: NDArray[np.uint8]  # [levels, cells]
-    hazards: Opponents  # [levels, hazards]
-    rounds: Rounds  # [levels, hazards, ...]
+# Bytes that the distances by which opponents steer may take: so many for each game, within bounds.
+_EACH, _LEAST, _MOST = 2**22, 2**27, 680_000_000
 
 
 class Games(NamedTuple):
     """How each game stands."""
 
-    facts: NDArray[np.void]  # [games] of _GAME
+    slots: NDArray[np.int64]  # [games], of its level
+    ticks: NDArray[np.int64]  # [games]
     status: NDArray[np.intp]  # [games]
+    bonuses: NDArray[np.float64]  # [games], from shaping, for the last tick
     robots: NDArray[np.int64]  # [games, 1]
     hazards: Opponents  # [games, hazards]
     rounds: Rounds  # [games, hazards, ...]
     streams: Stream  # [games, 1]
 
 
-def new_games(count: int, levels: Levels) -> Games:
-    return Games(
-        np.zeros(count, _GAME),
-        np.zeros(count, np.intp),
-        np.zeros((count, 1), np.int64),
-        np.zeros((count, *levels.hazards.shape[1:]), OPPONENT),
-        np.zeros((count, *levels.rounds.shape[1:]), np.int32),
-        np.zeros((count, 1), np.uint64),
-    )
+class Rules(NamedTuple):
+    """What is the same in every game."""
+
+    sight: int
+    hidden: bool
+    shaping: Shaping
+    held: bool  # whether every level has a slot; if not, every game has one, into which its levels are dealt
 
 
-def stack_levels(worlds: list[Simulator]) -> Levels:
-    facts = [(w.robot_cells[0], w.atlas.goal, w.atlas.goal_x, w.atlas.goal_y, w.limit) for w in worlds]
-    return Levels(
-        np.array(facts, _LEVEL),
-        np.stack([world.atlas.to_goal for world in worlds]),
-        np.stack([world.atlas.goalward for world in worlds]),
-        np.stack([world.hazards for world in worlds], dtype=OPPONENT),
-        np.stack([world.rounds for world in worlds]),
-    )
+class Batch:
+    """`count` games of one robot each, with no collapses and no Python opponents.
+
+    Attributes:
+        outcomes: For each status.
+    """
+
+    def __init__(self, count: int, levels: Levels, format: Format, shaping: Shaping) -> None:
+        self._levels, self._format = levels, format
+        self._dealer = None if levels.few and count > 1 else levels.dealer
+        self._slots = slots = self._dealer.new_slots(count, format.reach) if self._dealer else self._hold()
+        ending, cells = at_the_limit(levels.sample.scenario), slots.exits.shape[1]
+        self.outcomes: dict[int, Outcome | None] = {PLAYING: None, WON: "won", CAUGHT: "caught", OUT_OF_TIME: ending}
+        self._rules = Rules(format.sight, format.hidden, shaping, not self._dealer)
+        self.games = Games(
+            np.zeros(count, np.int64),
+            np.zeros(count, np.int64),
+            np.zeros(count, np.intp),
+            np.zeros(count),
+            np.zeros((count, 1), np.int64),
+            np.zeros((count, *slots.hazards.shape[1:]), OPPONENT),
+            np.zeros((count, *slots.rounds.shape[1:]), np.int32),
+            np.zeros((count, 1), np.uint64),
+        )
+        self._atlas = self._new_atlas(count)
+        self._page_of = np.zeros((len(slots.exits) if self._atlas.whole else 1, cells), np.int32)
+        if levels.outline.one_map and self._atlas.whole and format.hazards:
+            _fill_pages(self._atlas._replace(page_of=self._page_of[0]))
+        self._glimpses = new_glimpses(slots.exits.size if format.sight else 0, format.side)
+        self._memory = new_memory(count, cells, format.searching and format.relative)
+
+    def sensed(self, game: int) -> Observation:
+        """A game's latest observation, in its absolute form."""
+        return self._format.name(Seen(self._seen.views[game], self._seen.places[game]))
+
+    def scenario(self, game: int) -> Scenario:
+        return self._levels.game(int(self._slots.facts["number"][self.games.slots[game]]))
+
+    def frame(self, mode: str, game: int) -> Frame:
+        cells = np.concatenate((self.games.robots[game], self.games.hazards[game]["cell"]))
+        rows, columns = np.divmod(cells, self._slots.facts["width"][self.games.slots[game]])
+        scenario = self.scenario(game)
+        return draw(mode, scenario, scenario.grid, np.column_stack((columns, rows)).astype(np.int32))
+
+    def start(self, rng: np.random.Generator, first: int) -> Any:
+        """Start every game, on the level that `choose_level` picks."""
+        count = len(self.games.status)
+        self.games.streams[:, 0], self.games.status[:] = rng.bit_generator.random_raw(count), OUT_OF_TIME
+        self.deal(first)
+        return self.advance(np.zeros(count, np.int64), first)
+
+    def deal(self, first: int = ANY) -> None:
+        """Get levels ready for the games that have ended."""
+        if self._dealer:
+            self._dealer.refill(self._slots, self.games.status, self.games.streams, self._levels.numbers, first)
+
+    def advance(self, moves: NDArray[np.int64], first: int = ANY) -> Any:
+        """Play a tick of each game that goes on, start again each that has ended, and observe them all."""
+        format, slots, games = self._format, self._slots, self.games
+        self._seen = format.blank(1, len(moves))
+        vectors = np.empty((len(moves), format.size * format.relative), np.float32)
+        senses = self._glimpses, self._memory, self._seen, vectors
+        _advance(self._rules, self._atlas, self._page_of, slots, games, moves, first, *senses)
+        return vectors if format.relative else format.name(self._seen)
+
+    def _hold(self) -> Slots:
+        levels, reach = self._levels, self._format.reach
+        slots = new_slots(len(levels.numbers), levels.outline, reach)
+        for slot, number in enumerate(levels.numbers):
+            hold(slots, slot, number, levels.world(number), reach)
+        return slots
+
+    def _new_atlas(self, count: int) -> Atlas:
+        """Pages for all the games. If there is one for every cell of every map, each is filled once, and whole."""
+        exits, outline = self._slots.exits, self._levels.outline
+        room = min(max(count * _EACH, _LEAST), _MOST) // (3 * exits.shape[1])
+        wanted = int(np.count_nonzero(exits)) + 2
+        whole = wanted <= room and (outline.one_map or not self._dealer)
+        pages = wanted if whole else 2 * outline.hazards + 2
+        return new_atlas(exits[0], outline.width, None, self._slots.to_goal[0], pages)._replace(whole=whole)
 
 
 @kernel
-def advance(
-    atlas: Atlas,
-    levels: Levels,
+def _fill_pages(atlas: Atlas) -> None:
+    for cell in range(len(atlas.exits)):
+        if atlas.exits[cell]:
+            whole_page(atlas, cell)
+
+
+@kernel
+def _advance(
+    rules: Rules,
+    pages: Atlas,
+    page_of: NDArray[np.int32],
+    slots: Slots,
     games: Games,
     moves: NDArray[np.int64],
-    terrain: Terrain,
-    sight: int,
-    hidden: bool,
-    views: NDArray[np.int8],
-    places: NDArray[np.int32],
+    first: int,
+    glimpses: Glimpses,
+    memory: Memory,
+    seen: Seen,
+    vectors: NDArray[np.float32],
 ) -> None:
-    """Play a tick of each game that goes on, deal a level to each that has ended, and observe them all."""
     for i in range(np.uintp(len(moves))):
-        game, robots, hazards = games.facts[i], games.robots[i], games.hazards[i]
-        if games.status[i] == PLAYING:
-            own = _atlas_of(atlas, levels, np.uintp(game["level"]))
-            status = play_tick(own, robots, moves[i:], hazards, games.rounds[i], games.streams[i])
-            game["tick"] += 1
-            over = status == PLAYING and game["tick"] >= levels.facts[np.uintp(game["level"])]["limit"]
-            games.status[i] = OUT_OF_TIME if over else status
-        else:
-            _deal(levels, below(games.streams[i], len(levels.facts)), games, i)
-        goal = levels.facts[np.uintp(game["level"])]["goal"]
-        observe(terrain, sight, hidden, game["tick"], goal, robots, hazards, robots, views[i], places[i])
+        robots, hazards, playing = games.robots[i], games.hazards[i], games.status[i] == PLAYING
+        if not playing:
+            level = choose_level(games.streams[i], len(slots.facts), first, signed(i)) if rules.held else signed(i)
+            _start(slots, level, games, i)
+        slot = np.uintp(games.slots[i])
+        facts, atlas = slots.facts[slot], _atlas_of(pages, page_of, slots, slot)
+        if playing:
+            before = robots[0]
+            status = play_tick(atlas, robots, moves[i:], hazards, games.rounds[i], games.streams[i])
+            games.ticks[i] += 1
+            games.status[i] = OUT_OF_TIME if status == PLAYING and games.ticks[i] >= facts["limit"] else status
+            if rules.shaping.weight:
+                trip, was, left = atlas.to_goal[facts["start"]], atlas.to_goal[before], atlas.to_goal[robots[0]]
+                games.bonuses[i] = bonus(rules.shaping, trip, was, left, status != PLAYING)
+        marks, key = slots.marks[_own(slot, slots.marks)], atlas.sheet * len(atlas.exits) + robots[0]
+        views, places = seen.views[i], seen.places[i]
+        look(marks, glimpses, key, robots[0], atlas.width, rules.sight, views[0])
+        show(rules.sight, rules.hidden, atlas.width, games.ticks[i], atlas.goal, robots, hazards, robots, views, places)
+        if vectors.size:
+            describe(views[0], places, FIRST_ROBOT, 1, atlas.width, atlas.exits, atlas.to_goal, memory, i, vectors[i])
 
 
 @inlined
-def _atlas_of(atlas: Atlas, levels: Levels, level: np.uintp) -> Atlas:
-    """The shared distances, under one level's goal."""
-    facts = levels.facts[level]
+def _atlas_of(pages: Atlas, page_of: NDArray[np.int32], slots: Slots, slot: np.uintp) -> Atlas:
+    """One level's map and goal, with the pages that all share."""
+    facts = slots.facts[slot]
     return Atlas(
-        atlas.exits,
-        atlas.width,
+        slots.exits[_own(slot, slots.exits)],
+        facts["width"],
         facts["goal"],
         facts["goal_x"],
         facts["goal_y"],
-        levels.to_goal[level],
-        levels.goalward[level],
-        *atlas[7:],
+        slots.to_goal[slot],
+        slots.goalward[slot],
+        page_of[_own(slot, page_of)],
+        pages.pages,
+        pages.ticks,
+        pages.moves,
+        pages.queue,
+        pages.ledger,
+        facts["sheet"],
+        pages.whole,
     )
 
 
 @inlined
-def _deal(levels: Levels, level: int, games: Games, i: int) -> None:
-    games.facts[i]["level"], games.facts[i]["tick"], games.status[i] = level, 0, PLAYING
-    games.robots[i, 0] = levels.facts[level]["start"]
+def _own(slot: np.uintp, rows: NDArray[Any]) -> np.uintp:
+    """A slot's row, or the only one."""
+    return min(slot, np.uintp(len(rows) - 1))
+
+
+@inlined
+def _start(slots: Slots, slot: int, games: Games, i: int) -> None:
+    games.slots[i], games.ticks[i], games.status[i], games.bonuses[i] = slot, 0, PLAYING, 0.0
+    games.robots[i, 0] = slots.facts[slot]["start"]
     for hazard in range(games.hazards.shape[1]):
-        games.hazards[i, hazard] = levels.hazards[level, hazard]
+        games.hazards[i, hazard] = slots.hazards[slot, hazard]
         for entry in range(games.rounds.shape[2]):
-            games.rounds[i, hazard, entry] = levels.rounds[level, hazard, entry]
+            games.rounds[i, hazard, entry] = slots.rounds[slot, hazard, entry]

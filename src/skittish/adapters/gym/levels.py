@@ -1,125 +1,131 @@
-"""The games that an environment deals its episodes from."""
+"""The numbered games in cells that an environment plays, one to an episode."""
 
-from collections.abc import Iterator, Sequence
-from os import PathLike
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from skittish._random import Purpose, seed_sequence
-from skittish.errors import NoRouteError, SkittishError, check_count, unknown_name
-from skittish.formats.maps import read_map
-from skittish.formats.scenarios import read_scenario
-from skittish.simulation.scenario import Opponent, Scenario
+from skittish.adapters.gym import levels_v0
+from skittish.adapters.gym.dealer import Dealer
+from skittish.adapters.gym.settings import deal_level, find_maps, listing, open_scenario, preset, split_numbers
+from skittish.adapters.gym.slots import Outline
+from skittish.errors import NoRouteError, SkittishError, call_checked, check_count, unknown_name
+from skittish.formats.layout import Layout
+from skittish.formats.letters import MapFile
+from skittish.simulation.dealing import HUNTERS
+from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Simulator, paces
-from skittish.world.fields import FAR, largest_region, tick_field
-from skittish.world.generators import generate_map
 from skittish.world.grid import Grid
-from skittish.world.moves import Cell
 
-USUAL_LEVELS = 256
-_CELLS = 2**24  # each level keeps distances to its goal, so larger maps get fewer levels by default
+MOST_HELD = 4096  # levels; any more are dealt as they are needed, and then dropped
+
+_SEARCHING = {"sight": 5, "mapped": False, "hidden": True}
+DIFFICULTIES: dict[str, dict[str, dict[str, Any]]] = {
+    "evade": {
+        "easy": {"map": "scatter", "size": 16, "opponents": 1, "kinds": "chaser", "speeds": 0.5},
+        "medium": {"map": ("scatter", "rooms"), "size": 24, "opponents": 2, "kinds": HUNTERS, "speeds": 0.75},
+        "hard": {"map": ("rooms", "maze"), "size": 24, "opponents": 4, "kinds": HUNTERS, "speeds": 1.0},
+    },
+    "search": {
+        "easy": {"map": "rooms", "size": 16, "opponents": 0, "kinds": "chaser", "speeds": 0.5} | _SEARCHING,
+        "medium": {"map": "rooms", "size": 24, "opponents": 1, "kinds": "chaser", "speeds": 0.5} | _SEARCHING,
+        "hard": {"map": "maze", "size": 32, "opponents": 3, "kinds": HUNTERS, "speeds": 0.75} | _SEARCHING,
+    },
+}
+_LISTS = ("size", "opponents", "kinds", "speeds")
+_FITTING = ("radius", "cell_size", "neighbours")
+_SETTINGS = ("difficulty", "split", "levels", "map", *_LISTS, "trip", *_FITTING, "sight", "mapped", "hidden", "limit")
 
 
-class Task(NamedTuple):
-    """What an environment plays when it is told nothing."""
+class Levels:
+    """Games under the same rules.
 
-    kind: str
-    side: int
-    opponents: tuple[str, ...]
-    sight: int | None
-
-
-TASKS = {"evade": Task("scatter", 16, ("chaser",), None), "search": Task("rooms", 24, (), 5)}
-
-
-def make_levels(
-    task: str,
-    *,
-    scenario: Scenario | str | PathLike[str] | None = None,
-    map: Grid | str | PathLike[str] | None = None,
-    opponents: Sequence[str] | None = None,
-    speed: float | None = None,
-    sight: int | None = None,
-    levels: int | None = None,
-) -> list[Simulator]:
-    """Games on one grid that differ only in where things start, and where the goal is.
-
-    Args:
-        task: `evade`; or `search`, in which the map is unknown and the goal hidden.
-        scenario: A game to play as it is written. It takes none of the other settings.
-        map: Where to draw games. A start or goal that is marked in its file is kept.
-        opponents: Their kinds.
-        speed: Their moves a tick; 0.75 by default.
-        sight: How far the robot sees.
-        levels: How many games to draw. They are the same every time, so that scores can be compared.
+    Attributes:
+        numbers: Of those that an episode may be given.
+        game: The game that has a number.
+        dealer: If a kernel deals them.
+        sample: The first of them, set up.
+        few: Whether they can all be held at once.
+        keeps: Whether `world` keeps those that it has set up.
+        compiled: Whether kernels alone can play them.
+        limit: No game lasts more ticks.
     """
-    if task not in TASKS:
-        raise unknown_name("task", task, TASKS)
+
+    def __init__(
+        self,
+        numbers: range,
+        game: Callable[[int], Scenario],
+        outline: Outline,
+        kinds: Sequence[Any],
+        dealer: Dealer | None = None,
+    ) -> None:
+        self.numbers, self.game, self.outline, self.dealer, self.limit = numbers, game, outline, dealer, 2**62
+        self.sample, self.few = Simulator(first := game(numbers[0]), numbers[0]), len(numbers) <= MOST_HELD
+        self.keeps = self.few and outline.one_map
+        needs_python = first.collapses or first.teammates or any(map(callable, kinds))
+        self.compiled = not needs_python and (self.few or dealer is not None)
+        self._worlds = {numbers[0]: self.sample}
+        if self.sample.outcome == "no-route":
+            raise NoRouteError(f"no route from {first.start} to {first.goal}, so there is nothing to play")
+        if self.sample.outcome is not None:
+            raise SkittishError("the robot starts on the goal, so there is nothing to play")
+
+    def world(self, number: int) -> Simulator:
+        """A level, set up. Those that share a map share its distances."""
+        if (world := self._worlds.get(number)) is None:
+            world = Simulator(self.game(number), number, sharing=self.sample)
+            if self.keeps:
+                self._worlds[number] = world
+        return world
+
+
+def make_levels(task: str, version: int, *, scenario: Any = None, **settings: Any) -> Levels:
+    """The levels of `skittish/{task}-v{version}`: those that `settings` describe, or a `scenario` as it is written."""
+    if task not in DIFFICULTIES:
+        raise unknown_name("task", task, DIFFICULTIES)
+    check_count("version", version, 0, 1)
+    if scenario is None and version:
+        return _dealt(task, settings)
     if scenario is None:
-        games = list(_draw(task, map, opponents, 0.75 if speed is None else speed, sight, levels))
-    elif any(setting is not None for setting in (map, opponents, speed, sight, levels)):
-        raise SkittishError("a scenario has its own map, opponents, speed, sight and level; give it or them, not both")
-    else:
-        game = scenario if isinstance(scenario, Scenario) else read_scenario(scenario)[0]
-        games = [game] * (_usual_levels(game.grid) if any(paces(each) for each in game.opponents) else 1)
-    worlds = [first := Simulator(games[0])]
-    worlds += [Simulator(game, seed, sharing=first) for seed, game in enumerate(games[1:], 1)]
-    if first.outcome == "no-route":
-        raise NoRouteError(f"no route from {games[0].start} to {games[0].goal}, so there is nothing to play")
-    if first.outcome is not None:
-        raise SkittishError("the robot starts on the goal, so there is nothing to play")
-    return worlds
+        return _listed(list(call_checked("not a setting of v0", levels_v0.draw_games, task, **settings)))
+    if not isinstance(game := open_scenario(scenario, settings), Scenario):
+        raise SkittishError(f"expected a scenario in cells, not {game!r:.60}; skittish/Drive-v0 plays those in metres")
+    return _listed([game] * (levels_v0.usual_levels(game.grid) if any(map(paces, game.opponents)) else 1))
 
 
-def _usual_levels(grid: Grid) -> int:
-    return min(max(_CELLS // grid.occupancy.size, 1), USUAL_LEVELS)
+def _listed(games: Sequence[Scenario]) -> Levels:
+    first = games[0]
+    rounds = [len(mover.waypoints) for movers in (first.opponents, first.obstacles) for mover in movers]
+    outline = Outline(first.grid.width, first.grid.height, len(rounds), max(rounds, default=0), one_map=True)
+    levels = Levels(range(len(games)), games.__getitem__, outline, [opponent.kind for opponent in first.opponents])
+    levels.limit = max(levels.world(number).limit for number in levels.numbers)
+    return levels
 
 
-def _draw(
-    task: str,
-    source: Grid | str | PathLike[str] | None,
-    kinds: Sequence[str] | None,
-    speed: float,
-    sight: int | None,
-    count: int | None,
-) -> Iterator[Scenario]:
-    """Games with a long trip, and with no opponent near the start."""
-    usual, rng = TASKS[task], np.random.default_rng(seed_sequence(0, Purpose.MAP, 1))
-    source = generate_map(usual.kind, usual.side) if source is None else source
-    grid, marked_start, marked_goal = (source, None, None) if isinstance(source, Grid) else read_map(source)
-    kinds = usual.opponents if kinds is None else [kinds] if isinstance(kinds, str) else kinds
-    if not isinstance(kinds, Sequence):
-        raise SkittishError(f"opponents must be a list of kinds, such as ['chaser', 'guard'], not {kinds!r}")
-    region = _main_region(grid, marked_start or marked_goal, rng)
-
-    def far_from(cell: Cell, draws: int = 1) -> list[Cell]:
-        ticks = tick_field(grid.exits, grid.width, grid.index(cell))[region]
-        return [grid.cell_at(index) for index in rng.choice(region[2 * ticks > ticks.max()], draws)]
-
-    for level in range(_usual_levels(grid) if count is None else check_count("levels", count, 1)):
-        start = marked_start or (far_from(marked_goal)[0] if marked_goal else grid.cell_at(rng.choice(region)))
-        goal, *lairs = far_from(start, 1 + len(kinds))
-        yield Scenario(
-            grid,
-            start,
-            marked_goal or goal,
-            [Opponent(kind, at, speed) for kind, at in zip(kinds, lairs, strict=True)],
-            sight=usual.sight if sight is None else sight,
-            mapped=task != "search",
-            hidden=task == "search",
-            name=f"{task} {level}",
-        )
+def _dealt(task: str, given: dict[str, Any]) -> Levels:
+    """Levels as a sweep deals them."""
+    if unknown := [name for name in given if name not in _SETTINGS]:
+        raise unknown_name("setting", unknown[0], _SETTINGS)
+    settings = preset(DIFFICULTIES[task], given)
+    split, source = settings.pop("split", "train"), find_maps(settings.pop("map"), given)
+    numbers, generated = split_numbers(split, settings.pop("levels", None)), not isinstance(source, MapFile)
+    if generated and (misplaced := [name for name in (*_FITTING, "trip") if name in given]):
+        raise SkittishError(f"`{misplaced[0]}` does not apply to a generated map")
+    maps: list[Any] = [_fit(source, settings)] if isinstance(source, MapFile) else source
+    game = partial(deal_level, maps, settings)
+    sample = game(numbers[0])  # which checks the settings
+    lists = {name: listing(settings[name]) for name in _LISTS}
+    width, height = (max(lists["size"]),) * 2 if generated else (sample.grid.width, sample.grid.height)
+    outline = Outline(width, height, max(lists["opponents"]), 1, one_map=not generated)
+    if split == "test" or any(map(callable, lists["kinds"])):
+        return Levels(numbers, game, outline, lists["kinds"])
+    dealer = Dealer(maps, settings | lists, sample, outline)
+    return Levels(numbers, dealer.game, outline, lists["kinds"], dealer)
 
 
-def _main_region(grid: Grid, marked: Cell | None, rng: np.random.Generator) -> NDArray[np.intp]:
-    """The cells joined to a marked one; or else the largest region."""
-    if marked:
-        ticks = tick_field(grid.exits, grid.width, grid.index(marked))
-    else:
-        _, ticks = largest_region(grid.exits, grid.width, rng)
-    region = np.flatnonzero(ticks < FAR)
-    if len(region) < 2:
-        raise NoRouteError("the map leaves the robot no room to move")
-    return region
+def _fit(file: MapFile, settings: dict[str, Any]) -> Grid:
+    """The grid that the robot plans on. It uses up its `settings`, and adds the trip that a map's file marks."""
+    settings.setdefault("neighbours", file.grid.neighbours)
+    layout = Layout(file, **{name: settings.pop(name) for name in _FITTING if name in settings})
+    if file.start and file.goal:
+        settings.setdefault("trip", (layout.start(), layout.goal()))
+    return layout.grid

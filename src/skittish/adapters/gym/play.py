@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish.dynamics.opponents import Opponents
 from skittish.errors import SkittishError, unknown_name
-from skittish.simulation.simulator import Outcome, Simulator
+from skittish.simulation.scenario import Scenario
+from skittish.simulation.simulator import Simulator
 from skittish.views.raster import to_rgb
 from skittish.views.scene import Scene
 from skittish.views.terminal import to_text
+from skittish.world.grid import Grid
 from skittish.world.moves import MOVES, STAY, Cell, follow
 
 Frame = NDArray[np.uint8] | str
@@ -19,13 +20,19 @@ Frame = NDArray[np.uint8] | str
 METADATA: dict[str, Any] = {"render_modes": ["rgb_array", "ansi"], "render_fps": 8}
 
 # The robot's reward, and whether the episode is terminated and truncated.
-ENDINGS: dict[Outcome | None, tuple[float, bool, bool]] = {
+ENDINGS: dict[str | None, tuple[float, bool, bool]] = {
     None: (0.0, False, False),
     "won": (1.0, True, False),
     "caught": (-1.0, True, False),
+    "crashed": (-1.0, True, False),
     "no-route": (0.0, True, False),
     "late": (0.0, False, True),
 }
+
+
+def final_info(outcome: str | None, tells_success: bool) -> dict[str, Any]:
+    """`is_success` is the key that learners' loggers look for."""
+    return {} if outcome is None else {"outcome": outcome} | ({"is_success": outcome == "won"} if tells_success else {})
 
 
 def check_actions(actions: Any, shape: tuple[int, ...]) -> NDArray[np.int64]:
@@ -53,6 +60,11 @@ def destinations(world: Simulator, moves: Sequence[int]) -> list[int]:
     return [follow(cell, exits[cell], move, width) for cell, move in zip(cells, moves, strict=True)]
 
 
+def ticks_left(world: Simulator) -> int:
+    """From the goal to the robot that is nearest to it."""
+    return min(world.atlas.to_goal.item(cell) for cell in world.robot_cells.tolist())
+
+
 def keep_apart(world: Simulator, moves: NDArray[np.int64]) -> NDArray[np.int64]:
     """The robots' moves, with those that would share or swap cells turned into staying."""
     before = world.robot_cells.tolist()
@@ -71,11 +83,17 @@ def check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-def draw(mode: str | None, world: Simulator, robots: NDArray[np.int64], hazards: Opponents) -> Frame | None:
-    """The whole of a game, whatever its robots can see."""
-    if mode is None:
-        return None
-    grid, count = world.grid, len(world.scenario.opponents)
-    cells = grid.cells_at(hazards["cell"])
-    scene = Scene(grid, grid.cells_at(robots), world.scenario.goal, cells[:count], cells[count:])
+def draw(mode: str, game: Scenario, grid: Grid, places: NDArray[np.int32]) -> Frame:
+    """The whole of a game, whatever its robots can see, given the `(x, y)` of its robots and then its hazards."""
+    ends = np.cumsum([len(game.starts), len(game.opponents), len(game.obstacles)])
+    robots, opponents, obstacles, _ = np.split(places, ends)
+    return picture(mode, Scene(grid, robots, game.goal, opponents, obstacles))
+
+
+def picture(mode: str, scene: Scene) -> Frame:
     return to_text(scene) if mode == "ansi" else to_rgb(scene)
+
+
+def draw_world(mode: str, world: Simulator) -> Frame:
+    cells = np.concatenate((world.robot_cells, world.hazards["cell"]))
+    return draw(mode, world.scenario, world.grid, world.grid.cells_at(cells))

@@ -1,184 +1,162 @@
-"""Observations: what a player is shown of a game."""
+"""What the players of a game are shown, and the means to fill that in."""
 
-from enum import IntEnum
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel, subroutine
+from skittish._jit import kernel
+from skittish.adapters.gym.absolute import (
+    ABSENT,
+    FIRST_ROBOT,
+    GOAL,
+    NEARBY,
+    TICK,
+    UNLIMITED,
+    Glimpses,
+    Mark,
+    look,
+    new_glimpses,
+    show,
+)
+from skittish.adapters.gym.levels import Levels
+from skittish.adapters.gym.relative import describe, new_memory, vector_size
 from skittish.dynamics.opponents import Opponents
-from skittish.simulation.scenario import Scenario
-from skittish.simulation.simulator import Simulator
-from skittish.world.fields import NOWHERE
+from skittish.errors import unknown_name
+from skittish.world.chart import Indices
+from skittish.world.fields import NOWHERE, Ticks
 from skittish.world.grid import Grid
-from skittish.world.moves import coordinates
-from skittish.world.sight import clear_line, in_range
+from skittish.world.moves import Exits
 
 Observation = dict[str, NDArray[Any]]
 
-ABSENT = -1  # both coordinates of something that is out of sight or gone
-UNLIMITED = 0  # in place of a sight
-NEARBY = 3  # how far a view reaches when sight is unlimited
-_MEMORY = 2**24  # bytes that remembered views may take
-TICK, GOAL, FIRST_ROBOT = 0, 1, 2  # rows of the [rows, 2] array of places; the hazards follow the robots
+OBSERVATIONS = ("absolute", "relative")  # the usual ones of v0 and v1
 
 
-class Mark(IntEnum):
-    """What a cell of a view holds."""
+class Seen(NamedTuple):
+    """An absolute observation, or a batch of them, as kernels fill it in."""
 
-    UNSEEN = -1
-    FLOOR = 0
-    WALL = 1
-    GOAL = 2
-    ROBOT = 3
-    HAZARD = 4
+    views: NDArray[np.int8]  # [viewers, side, side]
+    places: NDArray[np.int32]  # [rows, 2]
 
 
-class Terrain(NamedTuple):
-    """A map, and the views of it that have been worked out: a cell's is kept in the slot of its index's low bits."""
+class Format(NamedTuple):
+    """The shape and meaning of an environment's observations."""
 
-    marks: NDArray[np.int8]  # [y, x] of FLOOR and WALL, with a border of walls as wide as a view reaches
-    viewers: NDArray[np.int32]  # [slots], the cell whose view each holds
-    views: NDArray[np.int8]  # [slots, side, side]
+    relative: bool
+    sight: int  # or UNLIMITED
+    reach: int  # cells from the middle of a view to its edge
+    hidden: bool
+    searching: bool  # whether the way to the goal is for the robot to find out
+    robots: int
+    hazards: int
 
+    @classmethod
+    def of(cls, levels: Levels, version: int, observation: str | None) -> Self:
+        if observation is not None and observation not in OBSERVATIONS:
+            raise unknown_name("observation", observation, OBSERVATIONS)
+        game, outline = levels.sample.scenario, levels.outline
+        sight = UNLIMITED if game.sight is None else min(game.sight, outline.width + outline.height)
+        searching = game.hidden or not game.mapped or bool(sight and game.collapses)
+        relative = (observation or OBSERVATIONS[version]) == "relative"
+        return cls(relative, sight, sight or NEARBY, game.hidden, searching, len(game.starts), outline.hazards)
 
-class Senses:
-    """The shapes of a scenario's observations, and the means to fill them in.
+    @property
+    def side(self) -> int:
+        return 2 * self.reach + 1
 
-    Attributes:
-        sight: As kernels take it.
-        terrain: As kernels take it.
-        view_shape: Of one view, which is centred on its viewer.
-        places_shape: Of the array that holds the rest of an observation.
-    """
+    @property
+    def size(self) -> int:
+        """Of a relative observation."""
+        return vector_size(self.side, self.searching)
 
-    def __init__(self, scenario: Scenario, *, all_seeing: bool = False) -> None:
-        grid = scenario.grid
-        self.sight = UNLIMITED if all_seeing or scenario.sight is None else min(scenario.sight, sum(grid.free.shape))
-        self.hidden = scenario.hidden and not all_seeing
-        self._reach, self._robots = self.sight or NEARBY, len(scenario.starts)
-        self._hazards = len(scenario.opponents) + len(scenario.obstacles)
-        self.view_shape = (2 * self._reach + 1,) * 2
-        self.places_shape = FIRST_ROBOT + self._robots + self._hazards, 2
-        self._survey(grid)
-
-    def space(self, limit: int, viewers: int = 1) -> spaces.Dict:
-        corner = np.array([self._grid.width - 1, self._grid.height - 1])
+    def space(self, levels: Levels, viewers: int = 1) -> spaces.Space[Any]:
+        if self.relative:
+            return spaces.Box(-1, 1, (*_axis(viewers), self.size), np.float32)
+        corner = np.array([levels.outline.width - 1, levels.outline.height - 1])
 
         def cells(*shape: int) -> spaces.Box:
             return spaces.Box(ABSENT, np.broadcast_to(corner, (*shape, 2)), dtype=np.int32)
 
         boxes: dict[str, spaces.Space[Any]] = {
-            "view": spaces.Box(min(Mark).value, max(Mark).value, (*_axis(viewers), *self.view_shape), np.int8),
-            "robot": cells(*_axis(self._robots)),
+            "view": spaces.Box(min(Mark).value, max(Mark).value, (*_axis(viewers), self.side, self.side), np.int8),
+            "robot": cells(*_axis(self.robots)),
             "goal": cells(),
-            "tick": spaces.Box(0, min(limit, np.iinfo(np.int32).max), (1,), np.int32),
+            "tick": spaces.Box(0, min(levels.limit, np.iinfo(np.int32).max), (1,), np.int32),
         }
-        return spaces.Dict(boxes | ({"hazards": cells(self._hazards)} if self._hazards else {}))
+        return spaces.Dict(boxes | ({"hazards": cells(self.hazards)} if self.hazards else {}))
 
-    def observe(self, world: Simulator, viewers: NDArray[np.int64], robots: NDArray[np.int64]) -> Observation:
-        """The game as seen from the cells `viewers`. With more than one, `view` has a leading axis."""
-        if world.grid is not self._grid:
-            self._survey(world.grid)
-        views, places = np.empty((len(viewers), *self.view_shape), np.int8), np.empty(self.places_shape, np.int32)
-        goal, hazards = world.atlas.goal, world.hazards
-        _observe(self.terrain, self.sight, self.hidden, world.tick, goal, robots, hazards, viewers, views, places)
-        return self.name(views[0] if len(viewers) == 1 else views, places)
+    def blank(self, viewers: int, *games: int, hazards: int = 0) -> Seen:
+        places = np.empty((*games, FIRST_ROBOT + self.robots + max(hazards, self.hazards), 2), np.int32)
+        return Seen(np.empty((*games, viewers, self.side, self.side), np.int8), places)
 
-    def name(self, view: NDArray[np.int8], places: NDArray[np.int32]) -> Observation:
-        """The parts of an observation, or of a batch of them, by name."""
-        after = FIRST_ROBOT + self._robots
+    def name(self, seen: Seen) -> Observation:
+        """The parts of an absolute observation by name. With more than one viewer, `view` has an axis for them."""
+        (views, places), after = seen, FIRST_ROBOT + self.robots
         named: Observation = {
-            "view": view,
-            "robot": places[..., FIRST_ROBOT, :] if self._robots == 1 else places[..., FIRST_ROBOT:after, :],
+            "view": views[..., 0, :, :] if views.shape[-3] == 1 else views,
+            "robot": places[..., FIRST_ROBOT, :] if self.robots == 1 else places[..., FIRST_ROBOT:after, :],
             "goal": places[..., GOAL, :],
             "tick": places[..., TICK, :1],
         }
-        if self._hazards:
+        if self.hazards:
             named["hazards"] = places[..., after:, :]
         return named
 
-    def _survey(self, grid: Grid) -> None:
-        self._grid = grid
-        marks = np.pad(~grid.free, self._reach, constant_values=True).view(np.int8)
-        slots = 1 << min(grid.free.size, _MEMORY // self.view_shape[0] ** 2).bit_length()
-        self.terrain = Terrain(marks, np.full(slots, NOWHERE, np.int32), np.empty((slots, *self.view_shape), np.int8))
+
+class Senses:
+    """Observes one game at a time, for up to so many `viewers`, on maps of up to so many `cells`."""
+
+    def __init__(self, format: Format, cells: int, viewers: int) -> None:
+        self.format, self._glimpses = format, new_glimpses(cells, format.side)
+        self._memory = new_memory(viewers, cells, format.searching)
+        self._walls: Grid | None = None
+
+    def look(self, grid: Grid, tick: int, goal: int, robots: Indices, hazards: Opponents, viewers: Indices) -> Seen:
+        """A game as seen from the cells `viewers`."""
+        format = self.format
+        if grid is not self._walls:
+            self._walls, self._glimpses.keys[:] = grid, NOWHERE
+            self._marks = np.pad(~grid.free, format.reach, constant_values=True).view(np.int8)
+        seen, rules = format.blank(len(viewers), hazards=len(hazards)), (format.sight, format.hidden, grid.width)
+        _look(self._marks, self._glimpses, *rules, tick, goal, robots, hazards, viewers, *seen)
+        return seen
+
+    def describe(self, seen: Seen, rows: Sequence[int], exits: Exits, to_goal: Ticks) -> NDArray[np.float32]:
+        """A relative observation for each viewer, whose own places are in `rows`. Show it every tick from 0 on."""
+        assert self._walls is not None
+        vectors, rules = np.empty((len(rows), self.format.size), np.float32), (self.format.robots, self._walls.width)
+        for i, row in enumerate(rows):
+            _describe(seen.views[i], seen.places, row, *rules, exits, to_goal, self._memory, i, vectors[i])
+        return vectors
 
 
 def _axis(count: int) -> tuple[int, ...]:
     return () if count == 1 else (count,)
 
 
-@inlined
-def observe(
-    terrain: Terrain,
+@kernel
+def _look(
+    marks: NDArray[np.int8],
+    glimpses: Glimpses,
     sight: int,
     hidden: bool,
+    width: int,
     tick: int,
     goal: int,
-    robots: NDArray[np.int64],
+    robots: Indices,
     hazards: Opponents,
-    viewers: NDArray[np.int64],
+    viewers: Indices,
     views: NDArray[np.int8],
     places: NDArray[np.int32],
 ) -> None:
-    """Fill in a view for each viewer, and the places of what any of them sees."""
-    width, first_hazard = terrain.marks.shape[1] - views.shape[1] + 1, FIRST_ROBOT + len(robots)
-    places[TICK, 0] = places[TICK, 1] = tick
     for i in range(len(viewers)):
-        slot = np.uintp(viewers[i] & (len(terrain.viewers) - 1))
-        if terrain.viewers[slot] != viewers[i]:
-            terrain.viewers[slot] = viewers[i]
-            _look(terrain.marks, viewers[i] % width, viewers[i] // width, sight, terrain.views[slot])
-        known, view = terrain.views[slot].flat, views[i].flat
-        for k in range(np.uintp(len(view))):
-            view[k] = known[k]
-    _show(goal, Mark.GOAL.value, not hidden, width, viewers, views, places[GOAL])
-    for i in range(len(robots)):
-        _show(robots[i], Mark.ROBOT.value, True, width, viewers, views, places[FIRST_ROBOT + i])
-    for i in range(len(hazards)):
-        cell = hazards[i]["cell"]
-        _show(cell, Mark.HAZARD.value, sight == UNLIMITED, width, viewers, views, places[first_hazard + i])
+        look(marks, glimpses, viewers[i], viewers[i], width, sight, views[i])
+    for row in range(FIRST_ROBOT + len(robots) + len(hazards), len(places)):  # other levels have more hazards
+        places[row, 0] = places[row, 1] = ABSENT
+    show(sight, hidden, width, tick, goal, robots, hazards, viewers, views, places)
 
 
-@subroutine
-def _look(marks: NDArray[np.int8], x: int, y: int, sight: int, view: NDArray[np.int8]) -> None:
-    reach = len(view) // 2
-    for row in range(len(view)):
-        for column in range(len(view)):
-            seen = sight == UNLIMITED or (
-                in_range(column - reach, row - reach, sight)
-                and clear_line(marks, x + reach, y + reach, x + column, y + row)
-            )
-            view[row, column] = marks[y + row, x + column] if seen else Mark.UNSEEN.value
-
-
-@inlined
-def _show(
-    cell: int,
-    mark: int,
-    known: bool,
-    width: int,
-    viewers: NDArray[np.int64],
-    views: NDArray[np.int8],
-    place: NDArray[np.int32],
-) -> None:
-    """Mark a cell in each view that it lies in, and give its place if it lies in any or is `known` anyway."""
-    place[0] = place[1] = ABSENT
-    if cell == NOWHERE:
-        return
-    (x, y), side = coordinates(cell, width), np.uintp(views.shape[1])
-    for i in range(len(viewers)):
-        viewer_x, viewer_y = coordinates(viewers[i], width)
-        row, column = np.uintp(y - viewer_y + (views.shape[1] >> 1)), np.uintp(x - viewer_x + (views.shape[1] >> 1))
-        if max(row, column) < side and views[i, row, column] != Mark.UNSEEN.value:
-            known = True
-            if views[i, row, column] != Mark.WALL.value:  # a goal or a robot can be buried
-                views[i, row, column] = mark
-    if known:
-        place[0], place[1] = x, y
-
-
-_observe = kernel(observe)
+_describe = kernel(describe)

@@ -20,14 +20,14 @@ _NO_PATH = np.empty((0, 2))
 def drive(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, **settings: Any) -> DriveTrace:
     """`run`, for a scenario in metres."""
     world = DriveSimulator(scenario, seed)
-    controllers = _team(scenario, navigator, seed, settings)
+    controllers = make_team(scenario, navigator, seed, settings)
     states = [(world.poses, world.actors["at"].copy(), world.robots["gap"].copy())]
     decisions, seconds, scans = [], [], []
     while world.outcome is None:
         readings = [world.sense(robot) for robot in range(len(controllers))]
         scans.append([np.array(scan.ranges) for scan in world.latest_scans if scan])
         began = time.perf_counter()
-        answers = [_ask(*each, scenario) for each in zip(controllers, readings, strict=True)]
+        answers = [ask(*each, scenario) for each in zip(controllers, readings, strict=True)]
         seconds.append(time.perf_counter() - began)
         world.step(*answers)
         decisions.append(tuple(map(_command, answers)))
@@ -60,7 +60,7 @@ def drive(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, **settin
     )
 
 
-def _team(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, settings: dict[str, Any]) -> list[Any]:
+def make_team(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, settings: dict[str, Any]) -> list[Any]:
     """A controller for each robot. Those that can share what they know do."""
     grid = scenario.grid
     if not scenario.mapped:
@@ -75,7 +75,7 @@ def _team(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, settings
     return [first, *others]
 
 
-def _ask(controller: Any, reading: Reading, scenario: DriveScenario) -> Any:
+def ask(controller: Any, reading: Reading, scenario: DriveScenario) -> Any:
     """A controller need take the times of its readings only where a sensor lags."""
     lagging = any(sensor.lag for sensor in (scenario.lidar, scenario.tracker) if sensor)
     stamps = {"scan_time": reading.scan_time, "opponents_time": reading.opponents_time} if lagging else {}

@@ -24,6 +24,7 @@ from skittish.world.grid import Point
 DriveOutcome = Literal["won", "caught", "crashed", "late", "no-route"]
 
 OUTCOMES: dict[int, DriveOutcome] = {WON: "won", CAUGHT: "caught", CRASHED: "crashed"}
+NO_ROOM = "there is no room to place the movers that have no `at`: give fewer, or a wider `area`"
 
 
 class Reading(NamedTuple):
@@ -68,7 +69,7 @@ class DriveSimulator:
         self.stream, self._noise = new_stream(seed, Purpose.WORLD), new_stream(seed, Purpose.WORLD, 2)
         self._script_rng, self._rng = (np.random.default_rng(seed_sequence(seed, Purpose.WORLD, i)) for i in (1, 3))
         if not scatter(deployment.roadmap, self.robots, self.actors, deployment.stops, self.stream):
-            raise SkittishError("there is no room to place the movers that have no `at`: give fewer, or a wider `area`")
+            raise SkittishError(NO_ROOM)
         status = first_status(scenario.chassis, self.robots, self.actors, deployment.goal)
         self.outcome: DriveOutcome | None = OUTCOMES.get(status, None if deployment.has_route else "no-route")
         self._scans, self._reports = (

@@ -1,0 +1,1 @@
+"""`skittish/Drive-v0`: the simulator in metres as an environment."""
