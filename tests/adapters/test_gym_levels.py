@@ -49,9 +49,10 @@ def test_an_observation_worked_by_hand():
     opponents = [sk.Opponent("still", (4, 0)), sk.Opponent("still", (0, 2))]
     game = sk.Scenario(sk.Grid([[0, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 0, 0, 0]]), (0, 0), (4, 1), opponents)
     observation, _ = gymnasium.make(EVADE, scenario=game).reset()
-    goal, robot, hazards, route, walls = (part.tolist() for part in np.split(observation, [3, 6, 18, 26]))
+    goal, robot, hazards, route, danger, walls = (part.tolist() for part in np.split(observation, [3, 6, 18, 26, 35]))
     assert (goal, robot, hazards) == ([1, 0.25, 0.25], [0] * 3, [0, 1, 0.5, 1, 0, 0.25] + [0] * 6)
     assert route == [1, -1, 0, 0, 0, 0, 0, 0]
+    assert danger == pytest.approx([1 / 3, 2 / 3] + [1 / 3] * 7)
     assert np.reshape(walls, (7, 7))[2:5, 2:6].tolist() == [[1, 1, 1, 1], [1, 0, 0, 0], [1, 0, 1, 0]]
 
 
@@ -102,6 +103,7 @@ def test_training_levels_are_like_test_levels(settings):
         (EVADE, MIXED | {"levels": 12, "split": "test", "kinds": ["chaser", "interceptor"]}),
         (EVADE, {"map": ROOMS, "opponents": 2, "kinds": ["interceptor", "guard"], "neighbours": 4}),
         (EVADE, {"size": [63, 70], "map": "rooms", "opponents": 2, "kinds": ["chaser", "interceptor"], "speeds": 2}),
+        (EVADE, {"map": sk.Grid(np.zeros((12, 14)), resolution=0.1), "radius": 0.1, "opponent_radius": 0.35}),
         (SEARCH, {"opponents": 1, "size": 9, "map": "maze", "sight": 3}),
     ],
 )

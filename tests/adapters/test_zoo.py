@@ -97,7 +97,7 @@ def test_supersuit_flattens_and_vectorises():
     envs = supersuit.concat_vec_envs_v1(one, 2)
     envs.reset(seed=0)
     steps = [envs.step(np.full(6, STAY)) for _ in range(60)]
-    assert {step[0].shape for step in steps} == {(6, 75)}
+    assert {step[0].shape for step in steps} == {(6, 84)}
     assert any(step[2].any() for step in steps)
 
 

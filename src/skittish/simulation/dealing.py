@@ -29,7 +29,7 @@ HUNTERS = ("chaser", "erratic", "interceptor", "guard")
 
 LONG_TRIP = 2 / 3  # of the way from the goal to the cell that is farthest from it
 HEAD_START = 1 / 3  # of the trip: no opponent starts nearer to the robot
-_USUAL_PACE = 0.75  # moves a tick
+USUAL_PACE = 0.75  # moves a tick
 _GENERATED_CELL = 0.5  # m, which makes doors and aisles a metre wide
 _LEEWAY = 0.03  # m: no dealt trip depends on a gap that only just fits
 _IN_METRES = [kind for kind in bodies.KINDS if kind != "recorded"], metric.MAX_MOVERS, metric.MAX_SPEED
@@ -85,7 +85,7 @@ def deal(
     if count and not len(between):
         raise SkittishError(_NO_ROOM)
     hunters = [
-        Opponent(_pick(rng, sorts), grid.cell_at(cell), _USUAL_PACE if (pace := _pick(rng, paces)) is None else pace)
+        Opponent(_pick(rng, sorts), grid.cell_at(cell), USUAL_PACE if (pace := _pick(rng, paces)) is None else pace)
         for cell in rng.choice(between, count, replace=count > len(between))
     ]
     return replace(game, opponents=hunters)

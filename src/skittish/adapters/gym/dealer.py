@@ -17,7 +17,7 @@ from skittish.dynamics.atlas import BLANK
 from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place
 from skittish.dynamics.rules import PLAYING, Rounds
 from skittish.dynamics.tactics import Tactic
-from skittish.simulation.dealing import HEAD_START, LONG_TRIP
+from skittish.simulation.dealing import HEAD_START, LONG_TRIP, USUAL_PACE
 from skittish.simulation.scenario import Opponent, Scenario
 from skittish.simulation.simulator import usual_limit
 from skittish.world.fields import FAR, NOWHERE, flood, largest_region
@@ -65,10 +65,12 @@ class Dealer:
 
     def __init__(self, maps: list[Any], settings: dict[str, Any], sample: Scenario, outline: Outline) -> None:
         self._sample, self._outline, grid, trip = sample, outline, sample.grid, settings.get("trip")
-        self._roles = list(itertools.product(settings["kinds"], settings["speeds"]))
+        speeds = [USUAL_PACE if speed is None else speed for speed in settings["speeds"]]
+        self._roles = list(itertools.product(settings["kinds"], speeds))
         hunters = np.zeros(len(self._roles), OPPONENT)
         for hunter, (kind, speed) in zip(hunters, self._roles, strict=True):
             place(hunter, KINDS[kind], NOWHERE, speed)
+        hunters["reach"] = sample.reach
         region = np.flatnonzero(largest_region(grid.exits, grid.width, np.random.default_rng(0))[1] < FAR)
         self._recipe = Recipe(
             np.array([] if outline.one_map else [GENERATORS.index(kind) for kind in maps], np.int64),
@@ -176,7 +178,7 @@ def _deal(recipe: Recipe, bench: Bench, slots: Slots, slot: int) -> bool:
     facts["width"], facts["start"], facts["goal"] = recipe.width, start, goal
     facts["goal_x"], facts["goal_y"] = coordinates(goal, recipe.width)
     facts["limit"] = recipe.limit or usual_limit(signed(to_goal[start]), floor * recipe.searching)
-    lairs = _find_lairs(exits, recipe.width, to_goal, queue[:reached], start, bench)
+    lairs = _find_lairs(recipe, exits, to_goal, queue[:reached], start, bench)
     count = _pick(stream, recipe.counts)
     if count and not lairs:
         return False
@@ -210,16 +212,22 @@ def _mark_walls(to_goal: NDArray[np.int32], width: int, marks: NDArray[np.int8])
 
 @inlined
 def _find_lairs(
-    exits: Exits, width: int, to_goal: NDArray[np.int32], cells: NDArray[np.uint32], start: int, bench: Bench
+    recipe: Recipe, exits: Exits, to_goal: NDArray[np.int32], cells: NDArray[np.uint32], start: int, bench: Bench
 ) -> int:
     """Move to the front of `cells`, which run from the goal outward, those where opponents may start. Count them."""
-    trip, lairs = signed(to_goal[start]), 0
+    trip, lairs, width, reach = signed(to_goal[start]), 0, recipe.width, recipe.hunters[0]["reach"]
     near = _flood_from(exits, width, start, math.ceil(HEAD_START * trip) - 1, bench)
     for i in range(1, _nearer(to_goal, cells, trip)):
         cell = cells[np.uintp(lairs)] = cells[np.uintp(i)]
-        lairs += bench.ticks[cell] == FAR
+        lairs += (bench.ticks[cell] == FAR) & (reach <= 1 or _squares_apart(signed(cell), start, width) >= reach**2)
     _wipe(bench, near)
     return lairs
+
+
+@inlined
+def _squares_apart(cell: int, other: int, width: int) -> int:
+    (x, y), (other_x, other_y) = coordinates(cell, width), coordinates(other, width)
+    return (x - other_x) ** 2 + (y - other_y) ** 2
 
 
 @inlined

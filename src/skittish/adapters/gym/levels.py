@@ -32,8 +32,9 @@ DIFFICULTIES: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 _LISTS = ("size", "opponents", "kinds", "speeds")
-_FITTING = ("radius", "cell_size", "neighbours")
-_SETTINGS = ("difficulty", "split", "levels", "map", *_LISTS, "trip", *_FITTING, "sight", "mapped", "hidden", "limit")
+_FITTING = ("cell_size", "neighbours")
+_RULES = ("radius", "opponent_radius", "sight", "mapped", "hidden", "limit")
+_SETTINGS = ("difficulty", "split", "levels", "map", *_LISTS, "trip", *_FITTING, *_RULES)
 
 
 class Levels:
@@ -108,7 +109,7 @@ def _dealt(task: str, given: dict[str, Any]) -> Levels:
     settings = preset(DIFFICULTIES[task], given)
     split, source = settings.pop("split", "train"), find_maps(settings.pop("map"), given)
     numbers, generated = split_numbers(split, settings.pop("levels", None)), not isinstance(source, MapFile)
-    if generated and (misplaced := [name for name in (*_FITTING, "trip") if name in given]):
+    if generated and (misplaced := [name for name in (*_FITTING, "radius", "trip") if name in given]):
         raise SkittishError(f"`{misplaced[0]}` does not apply to a generated map")
     maps: list[Any] = [_fit(source, settings)] if isinstance(source, MapFile) else source
     game = partial(deal_level, maps, settings)
@@ -125,7 +126,9 @@ def _dealt(task: str, given: dict[str, Any]) -> Levels:
 def _fit(file: MapFile, settings: dict[str, Any]) -> Grid:
     """The grid that the robot plans on. It uses up its `settings`, and adds the trip that a map's file marks."""
     settings.setdefault("neighbours", file.grid.neighbours)
-    layout = Layout(file, **{name: settings.pop(name) for name in _FITTING if name in settings})
+    layout = Layout(
+        file, **{name: settings.pop(name) for name in _FITTING if name in settings}, radius=settings.get("radius", 0.0)
+    )
     if file.start and file.goal:
         settings.setdefault("trip", (layout.start(), layout.goal()))
     return layout.grid

@@ -6,16 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, signed
-from skittish.adapters.gym.absolute import ABSENT, FIRST_ROBOT, GOAL, TICK, Mark
+from skittish.adapters.gym.absolute import ABSENT, FIRST_ROBOT, GOAL, NEARBY, TICK, Mark
 from skittish.world.fields import Ticks
-from skittish.world.moves import STAY, Exits, follow
+from skittish.world.moves import STAY, Exits, allows, follow, shift
 
 # Where each part of the vector starts. A thing takes three numbers: its direction in x and y, and its nearness.
 _GOAL = 0
 _ROBOT = 3  # the nearest other robot
 _HAZARDS = 6  # the nearest four, nearest first
 _ROUTE = 18  # for each move, how many ticks nearer to the goal it leads
-_VIEW = 26  # the walls; and after them, for a searcher, how well trodden each cell is
+_DANGER = 26  # for each move, staying too, how near to a hazard it leads
+_VIEW = 35  # the walls; and after them, for a searcher, how well trodden each cell is
 
 
 class Memory(NamedTuple):
@@ -71,6 +72,19 @@ def describe(
         here = to_goal[np.uintp(cell)]
         for move in range(STAY):
             vector[_ROUTE + move] = here - to_goal[np.uintp(follow(cell, exits[np.uintp(cell)], move, width))]
+    for row in range(FIRST_ROBOT + robots, len(places)):
+        if row != own_row and places[row, 0] != ABSENT:
+            _warn(places[row, 0] - x, places[row, 1] - y, exits[np.uintp(cell)], vector[_DANGER:_VIEW])
+
+
+@inlined
+def _warn(dx: int, dy: int, exits: int, dangers: NDArray[np.float32]) -> None:
+    """Raise each move's danger to that from one hazard: 1 on its cell, falling to 0 at NEARBY cells from it."""
+    if max(abs(dx), abs(dy)) <= NEARBY:
+        for move in range(STAY + 1):
+            (east, south), moves = shift(move), allows(exits, move)
+            gap = max(abs(dx - east * moves), abs(dy - south * moves))
+            dangers[move] = max(dangers[move], np.float32(1 - gap * (1 / NEARBY)))
 
 
 @inlined

@@ -130,7 +130,7 @@ class VectorDriveEnv(BatchedEnv):
 
     def _actors(self, game: int) -> Actors:
         _, stage = self._in_play[int(self._games.levels[game])]
-        return self._games.actors[game, : len(stage.actors)].copy()
+        return np.asarray(self._games.actors[game, : len(stage.actors)])
 
     def _start(self, first: int) -> Any:
         games, numbers = self._games, self._one.levels.numbers
