@@ -93,13 +93,17 @@ class Board {
       return;
     }
     const colour = `color-mix(in srgb, ${theme.opponent} ${percent(hostility)}, ${theme.muted})`;
-    const end = forecast.at(-1);
-    const heading = Math.atan2(end[1] - at[1], end[0] - at[0]);
-    const edge = (side) => forecast.map((point, i) => towards(point, heading + side, (spread * i) / (forecast.length - 1)));
+    const radius = (i) => (spread * pen.scale * i) / (forecast.length - 1);
     pen.paint({ fillStyle: colour, globalAlpha: 0.07 + 0.13 * hostility }, (context) => {
-      edge(-Math.PI / 2).forEach((point) => context.lineTo(...pen.point(point)));
-      context.arc(...pen.point(end), spread * pen.scale, heading - Math.PI / 2, heading + Math.PI / 2);
-      edge(Math.PI / 2).reverse().forEach((point) => context.lineTo(...pen.point(point)));
+      // Each leg is the hull of the discs at its ends.
+      for (let i = 1; i < forecast.length; i++) {
+        const [from, to] = [pen.point(forecast[i - 1]), pen.point(forecast[i])];
+        const heading = Math.atan2(to[1] - from[1], to[0] - from[0]);
+        const side = Math.acos(Math.max(-radius(1) / (distance(from, to) || 1e-9), -1));
+        context.moveTo(...towards(from, heading + side, radius(i - 1)));
+        context.arc(...from, radius(i - 1), heading + side, heading - side + 2 * Math.PI);
+        context.arc(...to, radius(i), heading - side, heading + side);
+      }
     });
     const settings = { strokeStyle: colour, lineWidth: 1.25 + hostility, globalAlpha: unseen ? 0.45 : 0.9 };
     pen.line(forecast, settings);
