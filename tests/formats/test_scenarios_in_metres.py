@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
+from skittish.formats import tracks
 
 FLOOR = "map: |\n  S.....\n  ......\n  .....G\n"
 EVERYTHING = f"""{FLOOR}resolution: 2
@@ -139,6 +140,16 @@ def test_tracks_as_people_save_them(written, text, frame_rate):
 def test_tracks_that_could_be_misread_are_refused(written, text, message):
     with pytest.raises(sk.SkittishError, match=f"a.csv: .*{message}"):
         sk.load_tracks(written(text, "a.csv"))
+
+
+@pytest.mark.parametrize(("limit", "size"), [("MAX_ROWS", 4), ("MAX_MOVERS", 2)])
+def test_a_recording_past_a_limit_is_refused(written, monkeypatch, limit, size):
+    path = written("t,id,x,y\n0,1,1,1\n1,1,2,1\n1,2,3,1\n3,2,5,2", "a.csv")
+    monkeypatch.setattr(tracks, limit, size)
+    assert len(sk.load_tracks(path)) == 2
+    monkeypatch.setattr(tracks, limit, size - 1)
+    with pytest.raises(sk.SkittishError, match="over the limit"):
+        sk.load_tracks(path)
 
 
 def test_a_slip_in_an_id_is_not_dropped_in_silence(written):

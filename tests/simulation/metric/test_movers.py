@@ -83,6 +83,16 @@ def test_a_crowd_that_cannot_fit_is_refused(hall):
         sk.DriveSimulator(sk.DriveScenario(hall, (1, 3), movers=[sk.Actor("person", count=300)]))
 
 
+def test_the_largest_game_plays():
+    team = [(2 + i % 8, 2 + i // 8) for i in range(64)]
+    floor = sk.Grid(np.zeros((400, 400)), resolution=0.1)
+    crowd = [sk.Actor("wanderer", count=2048, radius=0.1)]
+    world = sk.DriveSimulator(sk.DriveScenario(floor, team[0], movers=crowd, teammates=team[1:], tracker=None))
+    before = world.actors["at"].copy()
+    assert world.step(*[(1, 0, 0)] * 64) is None
+    assert (world.actors["at"] != before).all()
+
+
 def test_a_recorded_mover_is_there_only_during_its_track(hall, holding):
     mover = sk.Actor("recorded", track=[(0.1, 4, 4), (0.3, 5, 4), (0.4, 5, 5)])
     trace = holding(sk.DriveScenario(hall, (1, 3), movers=[mover], limit=0.5))

@@ -90,6 +90,7 @@ def test_a_bad_command_is_refused_and_changes_nothing(hall, command):
     [
         ({"start": (4.9, 2)}, r"start \(4.9, 2\) m is only 0.10 m from a wall.*nearest place that fits is \(4.7, 2\)"),
         ({"goal": (5.08, 2)}, r"goal \(5.08, 2\) m is inside a wall; the nearest place that fits is \(5.4, 2\)"),
+        ({"goal": (4.77, 2)}, r"only 0.23 m from a wall.*its margin of 0.05 m; the nearest place that fits"),
         ({"goal": (12, 2)}, r"off the map.*the nearest place that fits is \(9.7, 2\)"),
         ({"chassis": sk.Chassis(radius=4)}, "nowhere on this map is wide enough"),
         ({"start": (1, math.nan)}, r"start must be \(x, y\) in metres"),

@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from skittish._jit import kernel
 from skittish._random import Purpose, seed_sequence
-from skittish.driving.baselines.costmap import Costmap
+from skittish.driving.baselines.costmap import SPACING, Costmap
 from skittish.driving.records import Command, Sighting
 from skittish.driving.scan import Scan, beams_of, checked
 from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity, approach, coast
@@ -24,6 +24,7 @@ Floats = NDArray[np.float64]
 
 _ARRIVED = 0.08  # m from the goal
 _FINAL_APPROACH = 0.4  # m from the goal, within which the way there is straight
+_MARK = SPACING / 2  # m, the radius of a mark, which stands for all echoes round its node
 _GATE = 0.8  # m, the furthest that a mover is taken to be from where it was expected
 _SMOOTHING = 0.3  # s, the time constant of a mover's velocity
 
@@ -109,7 +110,7 @@ class LocalPlanner(ABC):
         self, pose: Pose, around: Surroundings, commands: Floats, stride: float
     ) -> tuple[Floats, NDArray[np.complex128]]:
         """The cost and path of each of [samples, steps, 3] `commands`, every step of which lasts `stride` seconds."""
-        reach = self.chassis.max_speed * stride * commands.shape[1] + self.chassis.radius + Costs().wall_berth
+        reach = self.chassis.max_speed * stride * commands.shape[1] + self.chassis.radius + Costs().wall_berth + _MARK
         around = around._replace(marks=around.marks[np.abs(around.marks - complex(*pose[:2])) < reach])
         costs, paths = np.empty(len(commands)), np.empty(commands.shape[:2], np.complex128)
         _roll_out(self.chassis, Costs(), pose, self.velocity, around, commands, stride, costs, paths)
@@ -159,7 +160,7 @@ def _roll_out(
             ahead, nearest = (step + 1) * stride, math.inf
             for mark in around.marks:
                 nearest = min(nearest, squared(mark - at))
-            room = min(interpolate(around.clearance, at)[0], math.sqrt(nearest)) - chassis.radius
+            room = min(interpolate(around.clearance, at)[0], math.sqrt(nearest) - _MARK) - chassis.radius
             peril = 1.0 if room < chassis.margin / 2 else 0.0
             for i in range(len(around.movers)):
                 gap = length(around.movers[i] + around.velocities[i] * ahead - at) - around.radii[i] - chassis.radius

@@ -99,9 +99,9 @@ class Actor:
         if fault := actor._contradiction(behaviour.aim):
             raise SkittishError(f"{what} {fault}")
         if actor.at is not None:
-            walls.check_fit(actor.at, behaviour.radius, 0.0, f"{what} at")
+            walls.check_fit(actor.at, behaviour.radius, f"{what} at")
         for waypoint in actor.waypoints:
-            walls.check_fit(waypoint, behaviour.radius, 0.0, f"{what}: waypoint")
+            walls.check_fit(waypoint, behaviour.radius, f"{what}: waypoint")
         return actor
 
     def _contradiction(self, aim: Aim) -> str | None:
@@ -166,9 +166,9 @@ class DriveScenario:
         if not self.mapped and self.lidar is None:
             raise SkittishError("a robot that is not given the map needs a lidar")
         self._settle(
-            start=self.check_place(self.start, "start"),
-            goal=None if self.goal is None else self.check_place(self.goal, "goal"),
-            teammates=tuple(self.check_place(each, "teammate") for each in _listed(self.teammates, "teammates")),
+            start=self._place(self.start, "start"),
+            goal=None if self.goal is None else self._place(self.goal, "goal", self.chassis.margin),
+            teammates=tuple(self._place(each, "teammate") for each in _listed(self.teammates, "teammates")),
         )
         movers = [_expect(Actor, each, "a mover", "Actor('person', (3, 4))") for each in _listed(self.movers, "movers")]
         self._settle(movers=tuple(self.check_mover(each, f"mover {i}") for i, each in enumerate(movers, 1)))
@@ -186,10 +186,10 @@ class DriveScenario:
     def walls(self) -> Walls:
         return walls_of(self.grid, tuple(self.clutter))
 
-    def check_place(self, place: Any, what: str) -> Any:
+    def _place(self, place: Any, what: str, margin: float = 0.0) -> Any:
         """A robot's `(x, y)` or `(x, y, heading)` as floats. Raises, calling it `what`, unless the robot fits there."""
         x, y, *_ = place = check_coordinates(place, what, "(x, y) in metres, or (x, y, heading)", 2, 3)
-        self.walls.check_fit((x, y), self.chassis.radius, self.chassis.margin, what)
+        self.walls.check_fit((x, y), self.chassis.radius, what, margin, spare=self.chassis.margin)
         return place
 
     def check_mover(self, actor: Actor, what: str) -> Actor:

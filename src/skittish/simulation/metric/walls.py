@@ -29,8 +29,8 @@ class Walls(NamedTuple):
     clearance: Raster
     squares: OpenSquares
 
-    def check_fit(self, point: Point, radius: float, margin: float, what: str) -> None:
-        """Raise unless a disc fits at a point. The error names the nearest place where it does, with a `margin`."""
+    def check_fit(self, point: Point, radius: float, what: str, margin: float = 0.0, spare: float = 0.0) -> None:
+        """Raise unless a disc fits at a point, with a `margin`. The error names a place that has some to `spare`."""
         x, y = point
         try:
             blockage = self.grid.blockage(self.grid.to_cell(point, what))
@@ -38,11 +38,12 @@ class Walls(NamedTuple):
             fault = str(error)
         else:
             room = interpolate(self.clearance, complex(x, y))[0]
-            if room >= radius:
+            if room >= radius + margin - 1e-6:
                 return
             tight = f"only {room:.2f} m from a wall, too near for a body of radius {radius:g} m"
+            tight += f" and its margin of {margin:g} m" if margin else ""
             fault = f"{what} ({x:.10g}, {y:.10g}) m is {blockage or tight}"
-        places = self.places(radius + margin + _ROUNDING)
+        places = self.places(radius + max(margin, spare) + _ROUNDING)
         if not len(places):
             raise SkittishError(f"{fault}; nowhere on this map is wide enough")
         nearest = places[np.abs(places - complex(x, y)).argmin()]
