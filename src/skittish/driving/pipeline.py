@@ -11,6 +11,7 @@ from skittish.driving.inputs import Inputs
 from skittish.driving.mapping import Floor
 from skittish.driving.odometry import Odometry
 from skittish.driving.perception.senses import Senses
+from skittish.driving.planning.carrots import Carrots, carrots_for
 from skittish.driving.planning.planner import Choice, Planner
 from skittish.driving.planning.rollouts import Problem
 from skittish.driving.planning.steering import face, steer
@@ -53,6 +54,7 @@ class Pipeline:
         self._planner = Planner(self._step, budget, terms.deadline, terms.seed, planning, tuning.costs)
         self._leeway = Leeway(chassis)
         self._there = False
+        self._route: Carrots | None = None
 
     @property
     def floor(self) -> Floor:
@@ -80,7 +82,7 @@ class Pipeline:
         )
         intents, times = beliefs.intents, odometry.lag + self._times
         danger = danger_of(tracks, intents, here, chassis, self._tuning.drives)
-        forecasts = forecast(tracks, intents, beliefs.flow, clearance, times, self._tuning.prediction)
+        forecasts = forecast(tracks, intents, beliefs.flow, clearance, times, beliefs.unrest, self._tuning.prediction)
         threats = threats_of(tracks, intents, forecasts, chassis, odometry.lag, self._tuning.planning)
 
         pose = odometry.pose_at(now + odometry.lag)  # commands that are on their way cannot be called back
@@ -96,7 +98,12 @@ class Pipeline:
             problem = self._problem(pose, clearance, least, guidance)
             choice = self._planner.plan(problem, threats, seconds, danger, urgency, began)
             wanted = steer(
-                chassis, choice.way * cmath.rect(1, -pose[2]), choice.speed, self._terms.period, self._tuning.steering
+                chassis,
+                choice.way * cmath.rect(1, -pose[2]),
+                choice.speed,
+                choice.carve,
+                self._terms.period,
+                self._tuning.steering,
             )
             mode, path = _mode(guidance, choice), self._path(guidance, choice)
             chases = dict(zip(threats.hunters["owner"].tolist(), choice.chases, strict=True))
@@ -107,6 +114,9 @@ class Pipeline:
         return Command(*velocity, path, danger, mode, Report(self._tracker, intents, forecasts, times, chases))
 
     def _problem(self, pose: Pose, clearance: Raster, least: float, guidance: Guidance) -> Problem:
+        target = guidance.target or 0j
+        if self._route is None or self._route.cost_to_go is not guidance.cost_to_go or self._route.target != target:
+            self._route = carrots_for(guidance.cost_to_go, target, self._chassis, self._tuning.steering.lookahead)
         return Problem(
             chassis=self._chassis,
             at=complex(*pose[:2]),
@@ -114,8 +124,7 @@ class Pipeline:
             velocity=self.odometry.velocity,
             clearance=clearance,
             least=least,
-            cost_to_go=guidance.cost_to_go,
-            target=guidance.target or 0j,
+            route=self._route,
             has_target=guidance.target is not None,
             halts=guidance.target is not None and guidance.halts,
             flow=self._beliefs.flow,

@@ -25,17 +25,23 @@ class Raster(NamedTuple):
 @vectorised
 def interpolate(raster: Raster, at: complex) -> tuple[float, complex]:
     """The bilinear value at a finite point, and its gradient per metre."""
-    rows, columns = raster.values.shape
-    per_metre = raster.step.conjugate() * (1 / squared(raster.step))
-    local = (at - raster.corner) * per_metre
-    x, y = min(max(local.real, 0.0), columns - 1.001), min(max(local.imag, 0.0), rows - 1.001)
-    right, up = x - int(x), y - int(y)
-    west, east, low, high = np.uintp(int(x)), np.uintp(int(x) + 1), np.uintp(int(y)), np.uintp(int(y) + 1)
+    low, west, right, up = locate(raster.values.shape, raster.corner, raster.step, at)
+    high, east = low + np.uintp(1), west + np.uintp(1)
     south_west, south_east = raster.values[low, west], raster.values[low, east]
     north_west, north_east = raster.values[high, west], raster.values[high, east]
     south, north = south_west + right * (south_east - south_west), north_west + right * (north_east - north_west)
     along = (1 - up) * (south_east - south_west) + up * (north_east - north_west)
-    return south + up * (north - south), complex(along, north - south) * per_metre.conjugate()
+    return south + up * (north - south), complex(along, north - south) * raster.step * (1 / squared(raster.step))
+
+
+@vectorised
+def locate(
+    shape: tuple[int, ...], corner: complex, step: complex, at: complex
+) -> tuple[np.uintp, np.uintp, float, float]:
+    """The row and column of the node below and left of a point, and how far right and up it is from there, 0 to 1."""
+    local = (at - corner) * (step.conjugate() * (1 / squared(step)))
+    x, y = min(max(local.real, 0.0), shape[1] - 1.001), min(max(local.imag, 0.0), shape[0] - 1.001)
+    return np.uintp(int(y)), np.uintp(int(x)), x - int(x), y - int(y)
 
 
 @vectorised

@@ -16,7 +16,7 @@ def travel(problem: Problem, rollouts: Rollouts, urgency: float, settings: CostS
     steps = len(rollouts.at) - 1
     for i in range(len(costs)):
         if problem.has_target:
-            rest = interpolate(problem.cost_to_go, rollouts.at[steps, i])[0] / problem.chassis.max_speed
+            rest = interpolate(problem.route.cost_to_go, rollouts.at[steps, i])[0] / problem.chassis.max_speed
             arrives = rollouts.arrival[i] <= steps * problem.step
             costs[i] += urgency * (rollouts.arrival[i] if arrives else steps * problem.step + rest)
         else:
@@ -75,10 +75,58 @@ def passers_by(
                 max(abs((place - middle).real) - extent.real, 0.0), max(abs((place - middle).imag) - extent.imag, 0.0)
             )
             if squared(outside) < (reach + 0.3) ** 2 and weights[branch] > 0:
-                peak = weight * weights[branch] * contact**2 / (contact**2 + 2 * spread**2)
+                peak = weight * weights[branch] * contact**2 / (contact**2 + settings.thinning * spread**2)
                 for i in range(len(costs)):
-                    near = _nearness(before[i] - source, after[i] - place, contact, reach)
+                    near = _nearness(before[i] - source, after[i] - place, contact, reach, settings.depth)
                     costs[i] += peak * near if rollouts.arrival[i] >= over else 0.0
+
+
+@vectorised
+def exposure(
+    problem: Problem,
+    rollouts: Rollouts,
+    forecasts: Forecasts,
+    contacts: Floats,
+    weights: Floats,
+    settings: CostSettings,
+    costs: Floats,
+) -> None:
+    """Being where the base could not get out of the way if a mover changed its mind."""
+    nose = 0.0 if problem.chassis.holonomic else settings.nose
+    wider = 0.0 if problem.chassis.holonomic else settings.wider
+    for step in range(1, min(len(rollouts.at), forecasts.at.shape[1])):
+        at, heading, motion = rollouts.at[step], rollouts.heading[step], rollouts.motion[step]
+        weight = (
+            settings.surprise
+            * (2 * forecasts.unrest) ** settings.power
+            * problem.step
+            * _discount(problem, step, settings.surprise_foresight)
+        )
+        over = (step - 1) * problem.step if problem.halts else 0.0
+        middle, extent = _bounds(at, len(costs))
+        for branch in range(len(weights)):
+            place = forecasts.at[branch, step]
+            velocity = (place - forecasts.at[branch, step - 1]) / problem.step
+            reach = contacts[branch] + settings.reach + (settings.reaction + wider) * forecasts.pace[branch]
+            place += velocity * settings.lead
+            outside = complex(
+                max(abs((place - middle).real) - extent.real, 0.0), max(abs((place - middle).imag) - extent.imag, 0.0)
+            )
+            if squared(outside) < (reach + nose) ** 2 and weights[branch] > 0:
+                peak, scale = weight * weights[branch], 1 / reach**2
+                for i in range(len(costs)):
+                    near = max(
+                        1 - squared(at[i] + heading[i] * nose + motion[i] * settings.own_lead - place) * scale, 0.0
+                    )
+                    costs[i] += (
+                        peak
+                        * near
+                        * near
+                        * near
+                        * (1 - settings.moving * squared(motion[i]) / problem.chassis.max_speed**2)
+                        if rollouts.arrival[i] >= over
+                        else 0.0
+                    )
 
 
 @vectorised
@@ -100,7 +148,7 @@ def capture(
         reach = contact + settings.hunter_berth + settings.hunter_drift * step * problem.step
         over = (step - 1) * problem.step if problem.halts else 0.0
         for i in range(len(costs)):
-            near = min(_nearness(before[i] - source[i], after[i] - place[i], contact, reach), 1.0)
+            near = min(_nearness(before[i] - source[i], after[i] - place[i], contact, reach, settings.depth), 1.0)
             worst[i] = max(worst[i], weight * near if rollouts.arrival[i] >= over else 0.0)
     for i in range(len(costs)):
         costs[i] += hunter["weight"] * worst[i]
@@ -113,19 +161,19 @@ def cut_off(problem: Problem, rollouts: Rollouts, hunter: Any, settings: CostSet
     for i in range(len(costs) if problem.halts else 0):
         if rollouts.arrival[i] > steps * problem.step:
             lead = (
-                interpolate(problem.cost_to_go, rollouts.hunter[steps, i])[0]
-                - interpolate(problem.cost_to_go, rollouts.at[steps, i])[0]
+                interpolate(problem.route.cost_to_go, rollouts.hunter[steps, i])[0]
+                - interpolate(problem.route.cost_to_go, rollouts.at[steps, i])[0]
             )
             costs[i] += hunter["weight"] * settings.cut_off * min(max(0.5 - lead / (4 * hunter["contact"]), 0.0), 1.0)
 
 
 @vectorised
-def _nearness(before: complex, after: complex, contact: float, reach: float) -> float:
+def _nearness(before: complex, after: complex, contact: float, reach: float, slope: float) -> float:
     """For an offset that goes from `before` to `after`: 0 if it keeps beyond `reach`, 1 at `contact`, more within."""
     change = after - before
     share = min(max(-dot(before, change) / (squared(change) + 1e-9), 0.0), 1.0)
     depth = max(reach * reach - squared(before + change * share), 0.0) * (1 / (reach * reach - contact * contact))
-    return min(depth * depth * depth, 1 + 0.3 * (depth - 1)) if depth > 1 else depth * depth * depth
+    return min(depth * depth * depth, 1 + slope * (depth - 1)) if depth > 1 else depth * depth * depth
 
 
 @vectorised

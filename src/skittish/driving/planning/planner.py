@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel
 from skittish._random import Purpose, Stream, new_stream
-from skittish.driving.planning.costs import capture, cut_off, passers_by, roughness, travel, walls
+from skittish.driving.planning.costs import capture, cut_off, exposure, passers_by, roughness, travel, walls
 from skittish.driving.planning.plans import FOREVER, LEG, LEGS, Plans, carry_on, copy_plan, make_plain, vary
 from skittish.driving.planning.rollouts import (
     Floats,
@@ -38,6 +38,7 @@ class Choice(NamedTuple):
 
     way: complex  # the direction in which to set off
     speed: float  # m/s; negative to back up
+    carve: float
     is_plain: bool  # whether it is just the route
     path: Points  # m, up to the target or the horizon
     chases: NDArray[np.complex128]  # [hunters, steps + 1] m, how each is expected to answer it
@@ -100,7 +101,15 @@ class Planner:
         way, speed = complex(batch.rollouts.first_way[0]), float(batch.rollouts.first_speed[0])
         self._wanted = way * abs(speed)
         path = batch.path[: int(batch.rollouts.arrival[0] / problem.step) + 1].copy()
-        return Choice(way, speed, batch.plans[0, 0]["until"] == FOREVER, path, chases, done * SAMPLES * steps)
+        return Choice(
+            way,
+            speed,
+            batch.rollouts.first_carve[0],
+            batch.plans[0, 0]["until"] == FOREVER,
+            path,
+            chases,
+            done * SAMPLES * steps,
+        )
 
 
 @kernel
@@ -154,6 +163,7 @@ def _add_risks(
 ) -> None:
     rollouts = batch.rollouts
     passers_by(problem, rollouts, threats.forecasts, threats.contacts, threats.weights, settings, costs)
+    exposure(problem, rollouts, threats.forecasts, threats.contacts, threats.weights, settings, costs)
     if len(threats.hunters):
         locate_quarry(problem.flow, len(costs), rollouts)
     for k in range(len(threats.hunters)):

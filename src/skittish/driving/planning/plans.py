@@ -22,6 +22,7 @@ LEG = np.dtype(
         ("target", "c16"),  # m
         ("landmark", "i8"),  # the target's, or ROUTE to follow the route instead
         ("speed", "f8"),  # m/s; negative to back up
+        ("carve", "f8"),  # 0 to slow for a sharp turn, up to 2 to take any at speed
         ("until", "f8"),  # s from the plan's start; FOREVER for the last leg
     ]
 )
@@ -34,8 +35,9 @@ FOREVER = 1e9
 
 
 @subroutine
-def set_leg(leg: Any, target: complex, landmark: int, speed: float, until: float) -> None:
-    leg["target"], leg["landmark"], leg["speed"], leg["until"] = target, landmark, speed, until
+def set_leg(leg: Any, target: complex, landmark: int, speed: float, carve: float, until: float) -> None:
+    leg["target"], leg["landmark"] = target, landmark
+    leg["speed"], leg["carve"], leg["until"] = speed, carve, until
 
 
 @subroutine
@@ -48,7 +50,7 @@ def copy_plan(source: Plan, copy: Plan) -> None:
 def make_plain(plan: Plan, first: int, chassis: Chassis) -> None:
     """From the leg `first` on, just follow the route."""
     for i in range(first, LEGS):
-        set_leg(plan[i], 0j, ROUTE, chassis.max_speed, FOREVER)
+        set_leg(plan[i], 0j, ROUTE, chassis.max_speed, 0.0, FOREVER)
 
 
 @kernel
@@ -59,7 +61,7 @@ def carry_on(plan: Plan, seconds: float, flow: Flow, chassis: Chassis) -> None:
         leg = plan[i]
         if seconds < leg["until"] < FOREVER:
             landmark = ROUTE if leg["landmark"] == ROUTE else landmark_at(flow, leg["target"])
-            set_leg(plan[kept], leg["target"], landmark, leg["speed"], leg["until"] - seconds)
+            set_leg(plan[kept], leg["target"], landmark, leg["speed"], leg["carve"], leg["until"] - seconds)
             kept += 1
     make_plain(plan, kept, chassis)
 
@@ -101,7 +103,7 @@ def _draw_leg(
     if chassis.max_reverse_speed > 0 and not chassis.holonomic and uniform(stream) < 0.25:
         speed = -chassis.max_reverse_speed
     landmark = ROUTE if uniform(stream) < 0.15 else landmark_at(flow, target)
-    set_leg(leg, target, landmark, speed, start + seconds)
+    set_leg(leg, target, landmark, speed, min(max(4 * uniform(stream) - 1, 0.0), 2.0), start + seconds)
     return at + way * (abs(speed) / chassis.max_speed), start + seconds
 
 
@@ -120,6 +122,8 @@ def _nudge(plan: Plan, path: Points, step: float, flow: Flow, chassis: Chassis, 
         leg["speed"] = min(
             max(leg["speed"] + (2 * uniform(stream) - 0.8) * size * chassis.max_speed, 0.0), chassis.max_speed
         )
+    if uniform(stream) < 0.2:
+        leg["carve"] = 2 * uniform(stream)
     if uniform(stream) < 0.6:
         longer = max((2 * uniform(stream) - 1) * size * (1 + leg["until"] - start), start - leg["until"])
         for i in range(which, count):

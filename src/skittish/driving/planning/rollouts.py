@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, subroutine, vectorised
+from skittish.driving.planning.carrots import Carrots, carrot_from
 from skittish.driving.planning.plans import ROUTE, Plans
 from skittish.driving.planning.steering import along_wall, steer, stoppable
 from skittish.driving.prediction.flow import Flow, detour, landmark_at, node_at, toward
@@ -45,8 +46,7 @@ class Problem(NamedTuple):
     velocity: Velocity
     clearance: Raster
     least: float  # m, the clearance that the base has to keep
-    cost_to_go: Raster  # m
-    target: complex  # m, the route's end
+    route: Carrots
     has_target: bool
     halts: bool  # whether the drive ends there
     flow: Flow
@@ -60,10 +60,12 @@ class Rollouts(NamedTuple):
 
     at: Points  # [steps + 1, samples] m
     motion: Points  # [steps + 1, samples] m/s
+    heading: Points  # [steps + 1, samples]
     spare: Floats  # [steps + 1, samples] m of clearance beyond the least
     arrival: Floats  # [samples] s at which the target is reached, or past the horizon
     first_way: Points  # [samples] the direction in which the plan sets off
     first_speed: Floats  # [samples] m/s
+    first_carve: Floats
     quarry: NDArray[np.int32]  # [steps + 1, samples] the landmark at each place, if anything hunts
     hunter: Points  # [steps + 1, samples] m, of the hunter that was last rolled out
 
@@ -71,6 +73,8 @@ class Rollouts(NamedTuple):
 class Lanes(NamedTuple):
     """Room for each sample's state within a step. All are [samples]."""
 
+    at: Points  # m. Reading the last row of `Rollouts` instead would stop the loops from vectorising
+    motion: Points  # m/s
     heading: Points
     forward: Floats
     left: Floats
@@ -79,34 +83,35 @@ class Lanes(NamedTuple):
     feeler: Points  # m, where it will be in a moment
     normal: Points  # of the wall nearest to there
     spare: Floats  # m, there
-    bend: Points  # the flow's detour, or the route's direction
+    bend: Points  # the flow's detour, or the offset to the carrot
     offset: Points  # m to the target
     way: Points
     speed: Floats
+    carve: Floats
 
 
 def new_rollouts(steps: int, samples: int) -> Rollouts:
-    places, floats = np.zeros((3, steps + 1, samples), complex), np.zeros((2, samples))
+    places, floats = np.zeros((4, steps + 1, samples), complex), np.zeros((3, samples))
     spare, quarry = np.zeros((steps + 1, samples)), np.zeros((steps + 1, samples), np.int32)
-    return Rollouts(places[0], places[1], spare, floats[0], np.zeros(samples, complex), floats[1], quarry, places[2])
+    return Rollouts(
+        places[0],
+        places[1],
+        places[3],
+        spare,
+        floats[0],
+        np.zeros(samples, complex),
+        floats[1],
+        floats[2],
+        quarry,
+        places[2],
+    )
 
 
 def new_lanes(samples: int) -> Lanes:
-    kinds: list[Any] = [
-        complex,
-        float,
-        float,
-        float,
-        np.int64,
-        complex,
-        complex,
-        float,
-        complex,
-        complex,
-        complex,
-        float,
-    ]
-    return Lanes(*(np.zeros(samples, kind) for kind in kinds))
+    floats = {name: np.zeros(samples) for name in ("forward", "left", "turn", "spare", "speed", "carve")}
+    points = ("at", "motion", "heading", "feeler", "normal", "bend", "offset", "way")
+    fields: dict[str, Any] = floats | {name: np.zeros(samples, complex) for name in points}
+    return Lanes(leg=np.zeros(samples, np.int64), **fields)
 
 
 @subroutine
@@ -117,14 +122,16 @@ def roll_out(problem: Problem, plans: Plans, lanes: Lanes, rollouts: Rollouts) -
     for i in range(len(plans)):
         rollouts.at[0, i], rollouts.motion[0, i], rollouts.arrival[i] = problem.at, motion, (steps + 1) * problem.step
         lanes.heading[i], lanes.forward[i], lanes.left[i], lanes.turn[i] = problem.heading, forward, left, turn
+        lanes.at[i], lanes.motion[i] = problem.at, motion
         lanes.leg[i], lanes.feeler[i] = 0, _feeler(problem.at, motion, turn, problem.steering)
     for step in range(steps):
         _read_walls(problem, step, len(plans), lanes, rollouts)
         _read_plans(problem, step, plans, lanes, rollouts)
-        _choose_ways(problem, len(plans), rollouts.motion[step], rollouts.spare[step], lanes)
+        _choose_ways(problem, len(plans), rollouts.spare[step], lanes)
         if step == 0:
             for i in range(len(plans)):
                 rollouts.first_way[i], rollouts.first_speed[i] = lanes.way[i], lanes.speed[i]
+                rollouts.first_carve[i] = lanes.carve[i]
         _change_velocities(problem, len(plans), lanes)
         _move(problem, step, len(plans), lanes, rollouts)
     _read_walls(problem, steps, len(plans), lanes, rollouts)
@@ -141,12 +148,12 @@ def locate_quarry(flow: Flow, samples: int, rollouts: Rollouts) -> None:
 def roll_out_hunter(problem: Problem, hunter: Any, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
     """Let a hunter pursue each of the robot's rollouts, once `locate_quarry` has been over them."""
     for i in range(samples):
-        rollouts.hunter[0, i], lanes.way[i] = hunter["at"], hunter["velocity"]
+        rollouts.hunter[0, i], lanes.at[i], lanes.motion[i] = hunter["at"], hunter["at"], hunter["velocity"]
     for step in range(len(rollouts.at) - 1):
         at, quarry = rollouts.hunter[step], rollouts.quarry[step]
         for i in range(samples):
             lanes.bend[i] = detour(problem.flow, node_at(problem.flow, at[i]), quarry[i])
-        _pursue(hunter, step, problem.step, samples, lanes.bend, lanes.way, rollouts)
+        _pursue(hunter, step, problem.step, samples, lanes, rollouts)
 
 
 @inlined
@@ -156,8 +163,9 @@ def _read_walls(problem: Problem, step: int, samples: int, lanes: Lanes, rollout
     for i in range(samples):
         spare = rollouts.spare[step, i] = interpolate(problem.clearance, at[i])[0] - problem.least
         if spare < -_GRACE and step > 0:
-            at[i] = lanes.feeler[i] = rollouts.at[step - 1, i]
-            rollouts.motion[step, i], lanes.forward[i], lanes.left[i] = 0j, 0.0, 0.0
+            at[i] = lanes.at[i] = lanes.feeler[i] = rollouts.at[step - 1, i]
+            rollouts.motion[step, i] = lanes.motion[i] = 0j
+            lanes.forward[i] = lanes.left[i] = 0.0
         room, lanes.normal[i] = interpolate(problem.clearance, lanes.feeler[i])
         lanes.spare[i] = room - problem.least
 
@@ -169,32 +177,33 @@ def _read_plans(problem: Problem, step: int, plans: Plans, lanes: Lanes, rollout
         while plans[i, lanes.leg[i]]["until"] < now + problem.step / 2:
             lanes.leg[i] += 1
         leg = plans[i, lanes.leg[i]]
-        lanes.speed[i] = leg["speed"]
+        lanes.speed[i], lanes.carve[i] = leg["speed"], leg["carve"]
         if leg["landmark"] != ROUTE:
             lanes.bend[i] = detour(problem.flow, node_at(problem.flow, at[i]), leg["landmark"])
             lanes.offset[i] = leg["target"] - at[i]
         elif problem.has_target:
-            to_go, slope = interpolate(problem.cost_to_go, at[i])
-            offset = problem.target - at[i]
-            docks = squared(offset) < problem.steering.docking**2 and to_go < 3 * problem.steering.docking
-            lanes.bend[i], lanes.offset[i] = 0j, offset if docks and problem.halts else -100 * slope
-            if docks and leg["speed"] == problem.chassis.max_speed and squared(offset) < 0.25**2:
+            carrot, offset = (
+                carrot_from(problem.route, problem.clearance, problem.least, at[i]),
+                problem.route.target - at[i],
+            )
+            lanes.bend[i], lanes.offset[i] = carrot, offset if problem.halts else 100 * carrot
+            if squared(offset) < problem.steering.there**2 and leg["speed"] == problem.chassis.max_speed:
                 rollouts.arrival[i] = min(rollouts.arrival[i], now + length(offset) / problem.chassis.max_speed)
         else:
             lanes.bend[i] = lanes.offset[i] = 0j
 
 
 @vectorised
-def _choose_ways(problem: Problem, samples: int, motion: Points, spare: Floats, lanes: Lanes) -> None:
+def _choose_ways(problem: Problem, samples: int, spare: Floats, lanes: Lanes) -> None:
     """Head for the target, along any wall ahead, and no faster than lets the base stop at either."""
     settings = problem.steering
     for i in range(samples):
-        distance, way = length(lanes.offset[i]), toward(lanes.bend[i], lanes.offset[i])
+        distance, way = length(lanes.offset[i]), unit(toward(lanes.bend[i], lanes.offset[i]))
         skirting = along_wall(way, unit(lanes.normal[i]), lanes.spare[i], settings)
         lanes.way[i] = skirting if distance > settings.docking else way
         most = stoppable(distance, problem.chassis.max_acceleration, problem.step, settings)
         clear = max(spare[i], 0.0) / max(spare[i] - lanes.spare[i], 1e-9)  # the share of the way to the feeler
-        most = min(most, max(length(motion[i]) * clear, 0.1) if lanes.spare[i] < 0 else most)
+        most = min(most, max(length(lanes.motion[i]) * clear, 0.1) if lanes.spare[i] < 0 else most)
         lanes.speed[i] = min(max(lanes.speed[i], -most), most)
 
 
@@ -202,7 +211,14 @@ def _choose_ways(problem: Problem, samples: int, motion: Points, spare: Floats, 
 def _change_velocities(problem: Problem, samples: int, lanes: Lanes) -> None:
     chassis, seconds = problem.chassis, problem.step
     for i in range(samples):
-        wanted = steer(chassis, lanes.way[i] * lanes.heading[i].conjugate(), lanes.speed[i], seconds, problem.steering)
+        wanted = steer(
+            chassis,
+            lanes.way[i] * lanes.heading[i].conjugate(),
+            lanes.speed[i],
+            lanes.carve[i],
+            seconds,
+            problem.steering,
+        )
         before = lanes.turn[i]
         velocity = approach(chassis, (lanes.forward[i], lanes.left[i], before), wanted, seconds)
         lanes.forward[i], lanes.left[i], lanes.turn[i] = velocity
@@ -211,30 +227,24 @@ def _change_velocities(problem: Problem, samples: int, lanes: Lanes) -> None:
 
 @vectorised
 def _move(problem: Problem, step: int, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
-    at, onward = rollouts.at[step], rollouts.at[step + 1]
-    motion, new_motion = rollouts.motion[step], rollouts.motion[step + 1]
+    places, motions, headings = rollouts.at[step + 1], rollouts.motion[step + 1], rollouts.heading[step + 1]
     for i in range(samples):
-        velocity = lanes.heading[i] * complex(lanes.forward[i], lanes.left[i])
-        place = at[i] + _mean(problem, motion[i], velocity) * problem.step
-        new_motion[i], onward[i] = velocity, place
-        lanes.feeler[i] = _feeler(place, velocity, lanes.turn[i], problem.steering)
+        motion = lanes.heading[i] * complex(lanes.forward[i], lanes.left[i])
+        at = lanes.at[i] + _mean(problem, lanes.motion[i], motion) * problem.step
+        places[i], motions[i], lanes.at[i], lanes.motion[i] = at, motion, at, motion
+        headings[i] = lanes.heading[i]
+        lanes.feeler[i] = _feeler(at, motion, lanes.turn[i], problem.steering)
 
 
 @vectorised
-def _pursue(
-    hunter: Any, step: int, seconds: float, samples: int, bends: Points, velocities: Points, rollouts: Rollouts
-) -> None:
-    at, onward, robot, motion = (
-        rollouts.hunter[step],
-        rollouts.hunter[step + 1],
-        rollouts.at[step],
-        rollouts.motion[step],
-    )
+def _pursue(hunter: Any, step: int, seconds: float, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
+    places, robot, robot_motion = rollouts.hunter[step + 1], rollouts.at[step], rollouts.motion[step]
     speed, lead, most = hunter["speed"], hunter["lead"], hunter["agility"] * seconds
     for i in range(samples):
-        change = capped(pursuit(bends[i], robot[i] - at[i], motion[i], lead, speed) * speed - velocities[i], most)
-        onward[i] = at[i] + (velocities[i] + 0.7 * change) * seconds
-        velocities[i] += change
+        way = pursuit(lanes.bend[i], robot[i] - lanes.at[i], robot_motion[i], lead, speed)
+        change = capped(way * speed - lanes.motion[i], most)
+        places[i] = lanes.at[i] = lanes.at[i] + (lanes.motion[i] + 0.7 * change) * seconds
+        lanes.motion[i] += change
 
 
 @vectorised

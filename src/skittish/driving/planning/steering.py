@@ -22,13 +22,19 @@ def along_wall(way: complex, normal: complex, spare: float, settings: SteeringSe
 
 
 @vectorised
-def steer(chassis: Chassis, way: complex, speed: float, seconds: float, settings: SteeringSettings) -> Velocity:
+def steer(
+    chassis: Chassis, way: complex, speed: float, carve: float, seconds: float, settings: SteeringSettings
+) -> Velocity:
     """The velocity that goes along `way`, a direction in the base's frame; backward, if `speed` is negative."""
     if chassis.holonomic:
         return speed * way.real, speed * way.imag, 0.0
     ahead, aside = (way.real, way.imag) if speed >= 0 else (-way.real, -way.imag)
     error = math.sqrt(max(2 * length(way) - 2 * ahead, 0.0))  # the chord, which is near enough to the angle
-    return speed * max(ahead, 0.0), 0.0, face(chassis, error if aside >= 0 else -error, seconds, settings)[2]
+    return (
+        speed * min(max(ahead + carve, 0.0), 1.0),
+        0.0,
+        face(chassis, error if aside >= 0 else -error, seconds, settings)[2],
+    )
 
 
 @vectorised

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from skittish.driving.mapping import Floor
 from skittish.driving.prediction.flow import FlowFields, open_ground
-from skittish.driving.prediction.forecasts import Forecasts, guide_unseen
+from skittish.driving.prediction.forecasts import Forecasts, guide_unseen, measure_unrest
 from skittish.driving.prediction.intent import INTENT, Intents, aligned, infer
 from skittish.driving.records import Mover
 from skittish.driving.settings import Tuning
@@ -25,6 +25,8 @@ class Beliefs:
 
     def __init__(self, floor: Floor, tuning: Tuning) -> None:
         self.intents: Intents = np.zeros(0, INTENT)
+        self._unrest = np.array([3 * tuning.prediction.usual_unrest**2, 3.0])
+        self.unrest = tuning.prediction.usual_unrest
         self.flow, self._fields, self._tuning = open_ground(), FlowFields(floor), tuning
 
     def update(
@@ -34,6 +36,7 @@ class Beliefs:
         self.intents = aligned(self.intents, tracks := tracker.tracks)
         if len(tracks):
             self.flow = self._fields.around(now, floor, robot)
+            self.unrest = measure_unrest(tracks, seconds, self._tuning.prediction, self._unrest)
             infer(self.intents, tracks, self.flow, robot, motion, seconds, self._tuning.intent)
             guide_unseen(
                 tracks, self.intents, self.flow, floor.clearance(robot), robot, seconds, self._tuning.prediction
@@ -77,7 +80,7 @@ class Report(Sequence[Mover]):
     def _mover(self, index: int) -> Mover:
         """Its forecast is the likeliest way, and the spread counts the other ways too."""
         track, hostility = self._tracks[index], float(self._hostilities[index])
-        _, chances, ways, spreads = (part[self._forecasts.owners == index] for part in self._forecasts)
+        _, chances, _, ways, spreads = (part[self._forecasts.owners == index] for part in self._forecasts)
         way = ways[chances.argmax()]
         if index in self._chases and hostility > 0.5:
             way = self._chases[index][: len(way)]

@@ -21,8 +21,10 @@ class Forecasts(NamedTuple):
 
     owners: NDArray[np.int64]  # [branches] the track's index
     chances: NDArray[np.float64]  # [branches], which sum to 1 for each owner
+    pace: NDArray[np.float64]  # [branches] m/s, the owner's top speed
     at: NDArray[np.complex128]  # [branches, times] m
     spread: NDArray[np.float64]  # [branches, times] m, the standard deviation along an axis
+    unrest: float  # m/s², how much movers hereabouts accelerate
 
 
 def forecast(
@@ -31,6 +33,7 @@ def forecast(
     flow: Flow,
     clearance: Raster,
     times: NDArray[np.float64],
+    unrest: float,
     settings: PredictionSettings,
 ) -> Forecasts:
     """`times` are seconds from now, and rise."""
@@ -38,7 +41,9 @@ def forecast(
     owners, chances, landmarks = np.empty(most, np.int64), np.empty(most), np.empty(most, np.int64)
     count = _branch(tracks, intents, flow, owners, chances, landmarks)
     shape = count, len(times)
-    forecasts = Forecasts(owners[:count], chances[:count], np.empty(shape, complex), np.empty(shape))
+    forecasts = Forecasts(
+        owners[:count], chances[:count], np.empty(count), np.empty(shape, complex), np.empty(shape), unrest
+    )
     _walk_all(tracks, intents, flow, clearance, landmarks, times, settings, forecasts)
     return forecasts
 
@@ -66,6 +71,16 @@ def guide_unseen(
                 way = toward(detour(flow, node_at(flow, at), landmark_at(flow, robot)), robot - at)
                 velocity += capped(way * intents[i]["speed"] - velocity, settings.agility * seconds)
             track["velocity"], track["acceleration"] = _along_walls(clearance, at, velocity, seconds, settings), 0j
+
+
+@kernel
+def measure_unrest(tracks: Tracks, seconds: float, settings: PredictionSettings, sums: NDArray[np.float64]) -> float:
+    """The root mean square of recent accelerations. `sums` carries their squares, and their weight, between calls."""
+    kept = math.exp(-seconds / settings.unrest_memory)
+    sums[0], sums[1] = sums[0] * kept, sums[1] * kept
+    for i in range(len(tracks)):
+        sums[0], sums[1] = sums[0] + seconds * squared(tracks[i]["acceleration"]), sums[1] + seconds
+    return math.sqrt(sums[0] / sums[1])
 
 
 @kernel
@@ -108,13 +123,28 @@ def _walk_all(
     for branch in range(len(forecasts.owners)):
         track, intent = tracks[forecasts.owners[branch]], intents[forecasts.owners[branch]]
         at, spread = forecasts.at[branch], forecasts.spread[branch]
-        _walk(track, intent["stood"], flow, clearance, landmarks[branch], times, settings, at, spread)
+        forecasts.pace[branch] = pace = max(intent["top_speed"], length(track["velocity"]))
+        _walk(
+            track,
+            intent["stood"],
+            pace,
+            forecasts.unrest,
+            flow,
+            clearance,
+            landmarks[branch],
+            times,
+            settings,
+            at,
+            spread,
+        )
 
 
 @subroutine
 def _walk(
     track: Any,
     stood: float,
+    pace: float,
+    unrest: float,
     flow: Flow,
     clearance: Raster,
     landmark: int,
@@ -125,7 +155,7 @@ def _walk(
 ) -> None:
     restless = math.exp(-stood / settings.settling)
     at, velocity, push = track["at"], track["velocity"] * restless**4, track["acceleration"] * settings.momentum
-    drift = settings.standing_drift + restless * (settings.drift - settings.standing_drift)
+    drift = settings.standing_drift + restless * (settings.drift + settings.unrest * unrest**2)
     drift = math.sqrt((drift + settings.agitation * track["agitation"]) ** 2 + restless * track["velocity_variance"])
     speed, then = length(velocity + push), 0.0
     for k in range(len(times)):
@@ -138,7 +168,7 @@ def _walk(
                 toward(detour(flow, node_at(flow, at), landmark), offset) * speed - velocity, settings.agility * seconds
             )
             landmark = landmark if squared(offset) > 1 else NOWHERE
-        onward = _along_walls(clearance, at, velocity + change, seconds, settings)
+        onward = _along_walls(clearance, at, capped(velocity + change, pace + settings.spurt), seconds, settings)
         at, velocity = at + (velocity + onward) * (seconds / 2), onward
         places[k], spreads[k] = at, math.sqrt(track["variance"] + (drift * then) ** 2)
 
