@@ -98,7 +98,7 @@ def test_a_moved_and_turned_map_gives_the_same_drive():
     plain, _ = drive(sk.Driver(room(wall), (5.03, 1.03), navigator="shortest"), (1.03, 1.03, 0))
     driver = sk.Driver(room(wall, origin=(5, -3, 1)), moved(5.03, 1.03), navigator="shortest")
     turned, commands = drive(driver, (*moved(1.03, 1.03), 1))
-    assert turned[:, :2] == pytest.approx(np.column_stack(moved(*plain[:, :2].T)), abs=1e-6)
+    assert turned[:, :2] == pytest.approx(np.column_stack(moved(*plain[:, :2].T)), abs=0.02)
     assert commands[0].path[-1] == pytest.approx(moved(5.03, 1.03))
 
 

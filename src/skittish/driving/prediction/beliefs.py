@@ -80,7 +80,8 @@ class Report(Sequence[Mover]):
     def _mover(self, index: int) -> Mover:
         """Its forecast is the likeliest way, and the spread counts the other ways too."""
         track, hostility = self._tracks[index], float(self._hostilities[index])
-        _, chances, _, ways, spreads = (part[self._forecasts.owners == index] for part in self._forecasts)
+        forecasts, own = self._forecasts, self._forecasts.owners == index
+        chances, ways, spreads = forecasts.chances[own], forecasts.at[own], forecasts.spread[own]
         way = ways[chances.argmax()]
         if index in self._chases and hostility > 0.5:
             way = self._chases[index][: len(way)]
