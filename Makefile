@@ -4,7 +4,7 @@ BIN = $(VENV)/bin
 PYTEST = -m pytest -q -n logical --maxprocesses 4
 LOWEST = build/lowest
 
-.PHONY: demo test test-bounds test-lowest lint bench train
+.PHONY: demo test test-bounds test-lowest lint bench
 
 demo: $(VENV)/.has-plot
 	$(BIN)/skittish run --replay build/demo.html --force
@@ -31,10 +31,6 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks
-
-# New weights for the navigator's intuition, in about six minutes on two cores.
-train: $(VENV)/.has-test
-	$(BIN)/python -m training
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,1 +1,1 @@
-"""Evasion: what the robot believes of opponents, and the futures that it imagines."""
+"""Evasion in cells. From `tracker` (beliefs) through `shield` (the worst case) to `planner` (the likely)."""

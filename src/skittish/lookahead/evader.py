@@ -1,39 +1,51 @@
 """Takes over from the robot's own intent when hazards could interfere with it."""
 
-import functools
 import math
+import random
+import time
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skittish._random import Purpose, new_stream
-from skittish.drives.danger import Budget
-from skittish.lookahead.contest import Plan
-from skittish.lookahead.imagination import Aim
-from skittish.lookahead.planner import SURVIVAL, Planner
-from skittish.lookahead.shield import Shield
-from skittish.lookahead.stage import Stage
-from skittish.lookahead.watch import Watch
+from skittish.dynamics.atlas import Atlas
+from skittish.dynamics.opponents import OPPONENT
+from skittish.lookahead.pace import ROUNDING
+from skittish.lookahead.planner import SURVIVAL, Plan, Planner
+from skittish.lookahead.pursuit import MAX_PACK
+from skittish.lookahead.search import Problem
+from skittish.lookahead.settings import Tuning
+from skittish.lookahead.shield import Moves, Shield
+from skittish.lookahead.tracker import Threats, Tracker
+from skittish.lookahead.window import Window
+from skittish.lookahead.worlds import MAX_OPPONENTS, Aim, Worlds, sample_worlds
 from skittish.world.chart import Chart
-from skittish.world.grid import Grid
-from skittish.world.moves import Cell
-from skittish.world.routes import NO_ROUTE, Path
+from skittish.world.fields import NOWHERE
+from skittish.world.moves import STAY, Cell
+from skittish.world.routes import Path
+from skittish.world.terrain import CostToGo
 
-_LEG = 96  # ticks of a long route that are thought about at once
-_ERRAND = 12  # the same, for a route that has no goal at its end
-_LEAD = 6  # ticks that must be in hand at the end of a leg for it to need no thought
-_TAIL = 10  # ticks that a plan must last beyond the end of a leg
-# The worth of being merely alive: beside winning now, finishing a leg of the way, and finishing an errand.
-_ALIVE, _ALIVE_ON_A_LEG, _ALIVE_ON_AN_ERRAND = 0.58, 0.8, 0.9
+_QUICK, _SLOW = (2.0, 1.5, 1.25), (3 / 4, 2 / 3, 1 / 2, 1 / 3, 1 / 4)  # the speeds that are supposed of a newcomer
+_FADING = 0.97  # of the robot's visits, each tick
+_CLOSE = 12  # moves within which doubt about an opponent weighs on the shield
 
 
 class Intent(NamedTuple):
     """What the robot would do if nothing hunted it. With an empty route, it would stay where it is."""
 
     route: NDArray[np.int32]
-    goal: Cell | None = None
-    ticks: NDArray[np.int32] | None = None  # to the goal, from each cell of the map
+    fields: tuple[CostToGo, CostToGo] | None = None  # in ticks and in cost, if the route leads to a goal
+    final: bool = False  # whether reaching that goal ends the game
+    boredom: float = 0.0  # from 0 to 1, with how long it has come no nearer
+    reach: float = 0.0  # cells from which a hazard touches the robot
+    arrived: bool = False
+
+    @property
+    def bold(self) -> bool:
+        """Whether it is bored enough to pass close to what never strikes."""
+        return self.boredom > 1 / 3
 
 
 class Evasion(NamedTuple):
@@ -42,101 +54,165 @@ class Evasion(NamedTuple):
     route: NDArray[np.int32]  # [n, 2], never empty
     mode: str
     chance: float  # of reaching the goal
-    boredom: float = 0.0
     work: int = 0
+    held_up: bool = False  # whether the tick counts toward boredom
 
 
 class Evader:
-    """Watches the hazards, races when that is provably safe, and otherwise has the planner deliberate."""
+    """Races when that is provably safe, and otherwise plans among the moves that the shield allows."""
 
-    def __init__(
-        self, chart: Chart, sight: int | None, seed: int, budget: Budget, without: frozenset[str], wheeled: bool
-    ) -> None:
-        stream = new_stream(0 if "protean" in without else seed, Purpose.NAVIGATOR)
-        self._chart, self._stage = chart, Stage(chart)
-        self._shield = Shield(self._stage)
-        self.watch = Watch(self._stage, chart, sight, "history" not in without, stream)
-        self._planner = Planner(self._stage, self.watch, self._shield, budget, without, wheeled, stream)
-        self._goal: Cell | None = None
+    def __init__(self, chart: Chart, seed: int, tuning: Tuning) -> None:
+        self.window, self._tuning = Window(chart), tuning
+        self._shield = Shield(self.window, tuning.shield)
+        self._stream = new_stream(seed, Purpose.NAVIGATOR)
+        self._random = random.Random(int(self._stream[0]))
+        self._in_hand: tuple[NDArray[np.int32], Aim] | None = None
+
+    def look(self, position: Cell, intent: Intent) -> tuple[Atlas, Path]:
+        """Begin a tick. Returns the window's distances, and the leg of the intent that is to be thought about."""
+        window, settings = self.window, self._tuning.planner
+        window.follow(position)
+        self._shield.reach = intent.reach
+        leg = window.path(intent.route[: settings.leg if intent.fields else settings.errand])
+        if len(leg):
+            x, y = intent.route[-1 if intent.fields else len(leg) - 1].tolist()
+            window.aim((x, y), intent.fields)
+        else:
+            window.aim(None)
+        return window.atlas(), leg
 
     def respond(
-        self, position: Cell, opponents: list[Cell], obstacles: list[Cell], intent: Intent, until: float
+        self, atlas: Atlas, leg: Path, position: Cell, intent: Intent, tracker: Tracker, budget: int, until: float
     ) -> Evasion | None:
         """None if the intent can stand. `until` is the deadline, on `time.perf_counter`."""
-        stage, watch = self._stage, self.watch
-        if stage.follow(position) or intent.goal != self._goal:
-            self._planner.start_over()
-        self._goal = intent.goal
-        path = stage.indices(intent.route[: _ERRAND if intent.goal is None else _LEG])
-        errand = tuple(intent.route[len(path) - 1].tolist()) if len(path) else None
-        stage.aim(intent.goal or errand, intent.ticks)
-        watch.update(position, opponents, obstacles)
-        robot, aim = stage.index(position), self._aim(intent, path)
-        if not len(watch.threats) or self._far_enough_ahead(position == intent.goal, robot, path, aim):
-            self._planner.rest()
-            return None
-        final = aim.finish == aim.tail == 0
-        race = self._race_to_goal(position, robot, intent, path) if final else self._race_a_leg(position, robot, aim)
-        if race:
-            self._planner.rest()
-            return race
-        exits = int(self._chart.exits[position[1] * self._chart.width + position[0]])
-        plan = self._planner.plan(robot, exits, aim, until)
-        chance, boredom = max(plan.chance, 0.0), 1 - 1 / float(stage.dullness[robot])
-        return Evasion(stage.cells(plan.path), self._describe(plan, robot), chance, boredom, self._planner.work)
-
-    def _aim(self, intent: Intent, path: Path) -> Aim:
-        if not len(path):
-            return SURVIVAL
-        if intent.goal is None:
-            return Aim(0, _TAIL, _ALIVE_ON_AN_ERRAND)
-        left = int(self._stage.atlas.to_goal[path[-1]])
-        return Aim(left + 3, _TAIL, _ALIVE_ON_A_LEG) if left else Aim(0, 0, _ALIVE)
-
-    def _far_enough_ahead(self, arrived: bool, robot: int, path: Path, aim: Aim) -> bool:
-        """Whether a leg of the way, or staying on the goal, leaves time in hand."""
-        if arrived:
-            return self._shield.clears(self.watch.threats, np.array([robot], np.int32), _LEAD)
-        return aim.tail > 0 and self._shield.clears(self.watch.threats, path, _LEAD)
-
-    def _race_a_leg(self, position: Cell, robot: int, aim: Aim) -> Evasion | None:
+        window, in_hand, self._in_hand = self.window, self._in_hand, None
+        robot, (aim, lead) = window.index(position), self._aim(intent, leg)
         if aim is SURVIVAL:
+            leg = np.array([robot], np.int32)
+        race, certain = self._race(tracker, robot, leg, aim, lead)
+        mode = "travel" if not certain else "evade" if aim.tail else "race"
+        if race is leg:
+            return None if aim.tail or aim is SURVIVAL else Evasion(intent.route, mode, 1.0 if certain else aim.alive)
+        costs = window.terrain.costs
+        if len(race) and (costs[race] - 1).sum() <= (costs[leg] - 1).sum() and self._is_known(position, race):
+            return Evasion(window.route(race), mode, 1.0 if certain else aim.alive)
+
+        window.visits *= _FADING
+        window.visits[robot] += 1
+        aim = aim._replace(alive=aim.alive * (1 - intent.boredom**2))
+        problem, moves, penalties = self._pose(atlas, position, tracker, aim, intent)
+        kept = in_hand and self._carry_on(*in_hand, moves)
+        plan, work = kept if kept and not moves.shortfalls[int(kept.path[0])] else None, 0
+        if budget and self._tuning.worlds.count and time.perf_counter() < until:
+            planner = Planner(problem, aim, penalties, self._tuning, until, self._random.random, self._stream)
+            if kept:
+                planner.consider(kept.path, kept.aim, self._tuning.planner.loyalty)
+            if len(race) and race[0] in penalties:
+                planner.consider(race, aim)
+            planner.deliberate(budget)
+            plan, work = planner.best, planner.work
+        plan = plan or Plan(np.array([moves.instinct], np.int32), Aim(math.inf, 0, 0.0))
+        route = window.route(plan.path)
+        self._in_hand = route[1:], plan.aim
+        return Evasion(
+            route,
+            self._describe(plan, atlas, robot),
+            min(max(plan.chance, 0.0), 1.0),
+            work,
+            plan.holding or intent.fields is not None,
+        )
+
+    def _aim(self, intent: Intent, leg: Path) -> tuple[Aim, int]:
+        """With the ticks that must be in hand at the end of the leg for it to need no plan."""
+        settings, lead = self._tuning.planner, self._tuning.shield.lead
+        if not len(leg):
+            return SURVIVAL, lead if intent.arrived else settings.hold
+        if intent.fields is None or len(leg) < len(intent.route):
+            slack = 3 if intent.fields else 0  # a way round need not come back to the route
+            finish = float(self.window.terrain.to_go[leg[-min(1 + slack, len(leg))]])
+            return Aim(finish, settings.tail, settings.alive_on_the_way), lead
+        if intent.final:
+            return Aim(0.0, 0, settings.alive), 0
+        return Aim(0.0, settings.hold, settings.alive_on_the_way), settings.hold
+
+    def _race(self, tracker: Tracker, robot: int, leg: Path, aim: Aim, lead: int) -> tuple[Path, bool]:
+        """A way that no threat can touch, and whether that is certain: it may count on a newcomer being slow."""
+        shield, threats = self._shield, tracker.threats
+        for supposed, certain in [(threats, True)] if lead else self._suppose(tracker):
+            race = shield.race(supposed, robot, leg, aim.finish, lead)
+            if len(race):
+                return race if certain or shield.clears(threats, race[:1], 1) else race[:0], certain
+        return race, False
+
+    def _suppose(self, tracker: Tracker) -> Iterator[tuple[Threats, bool]]:
+        """Threats to race against, the hardest first, each with whether it is at least as hard as the tracker's own.
+
+        While all are newcomers their speed is an open question, and the best race is the one that wins at the highest.
+        """
+        threats = tracker.threats
+        age = int(tracker.records(threats)["age"].max(initial=0))
+        new, supposed = age < self._tuning.shield.newcomer, threats.copy()
+        for speed in _QUICK:
+            if new and age * (speed - 1) < 1:  # it would not yet have made two moves in a tick
+                supposed["speed"] = np.maximum(threats["speed"], speed)
+                supposed["credit"] = threats["credit"] + age * speed % 1
+                yield supposed, True
+        yield threats, True
+        for speed in _SLOW if new and len(threats) == 1 else ():  # to run at several on a guess is to be surrounded
+            moved = tracker.records(threats)["recent"][0].item().bit_count()
+            if moved <= int(age * speed + ROUNDING) and speed < threats["speed"][0] + ROUNDING:
+                supposed["speed"], supposed["credit"] = speed, age * speed % 1 + ROUNDING
+                yield supposed, False
+
+    def _is_known(self, position: Cell, path: Path) -> bool:
+        """Whether a path's first move keeps to ground that is known to be free."""
+        return tuple(self.window.route(path[:1])[0].tolist()) in self.window.chart.options(position)
+
+    def _pose(
+        self, atlas: Atlas, position: Cell, tracker: Tracker, aim: Aim, intent: Intent
+    ) -> tuple[Problem, Moves, dict[int, float]]:
+        """The problem for the planner, the moves that the shield permits, and its penalty for each."""
+        window, tuning, threats = self.window, self._tuning, tracker.threats.copy()
+        robot, records, finish = window.index(position), tracker.records(threats), -1.0 if aim.tail else aim.finish
+        wary = np.full(len(threats), tuning.shield.enabled)
+        if intent.bold:
+            predictable = (records["obstacle"] == 1) & (records["trust"] > 1 - tuning.worlds.least_doubt)
+            wary &= ~predictable & (records["resting"] <= tuning.planner.still)
+        threats["speed"][~wary] = threats["credit"][~wary] = 0
+
+        inside = records["cell"] != NOWHERE
+        exits = int(window.chart.exits[position[1] * window.chart.width + position[0]]) | 1 << STAY
+        headed = inside & wary & (records["keeps_going"] > tuning.belief.convinced) & (records["unseen"] == 0)
+        if len(members := np.flatnonzero(headed & (records["longest_stride"] <= 1))[:MAX_PACK]) and intent.reach <= 1:
+            pack = np.zeros(len(members), OPPONENT)
+            pack["cell"], pack["heading"] = records["cell"][members], records["heading"][members]
+            pack["speed"], pack["credit"] = threats["speed"][members], threats["credit"][members]
+            horizon = math.ceil(tuning.shield.pursuit * (1 - intent.boredom / 2))
+            exits = self._shield.rate_moves(threats, robot, exits, finish).permitted
+            exits = self._shield.avoid_pincers(atlas, pack, robot, exits, finish, horizon)
+        moves = self._shield.rate_moves(threats, robot, exits, finish)
+
+        nearest, doubts = np.flatnonzero(inside)[:MAX_OPPONENTS], 1 - records["trust"]
+        worlds = Worlds(np.zeros((1 + tuning.worlds.count, len(nearest)), OPPONENT), wary[nearest], doubts[nearest])
+        worlds.samples["reach"] = intent.reach
+        settings = tuning.worlds._replace(territorial=tuning.worlds.territorial + intent.boredom)
+        sample_worlds(window.frame, tracker.tracks, threats["track"][nearest], worlds, settings, self._stream)
+        weight = tuning.shield.penalty * doubts[records["distance"] <= _CLOSE].max(initial=0.05)
+        penalties = {cell: weight * shortfall for cell, shortfall in moves.shortfalls.items()}
+        return Problem(atlas, window.terrain, window.visits, worlds, robot, moves.permitted), moves, penalties
+
+    def _carry_on(self, route: NDArray[np.int32], aim: Aim, moves: Moves) -> Plan | None:
+        """What is left of the plan in hand, if it is still open, still leads somewhere, and may begin as it does."""
+        plan = Plan(self.window.path(route), aim)
+        if len(plan.path) < len(route) or len(route) <= (3 * aim.tail // 4 if plan.holding else aim.tail):
             return None
-        race = self._shield.race(self.watch.threats, robot, aim.finish, _LEAD)
-        return Evasion(route, "evade", 1.0) if len(route := self._if_legal(position, race)) else None
+        finishes = plan.holding or self.window.terrain.to_go[plan.path[-1 - aim.tail]] <= aim.finish
+        return plan if finishes and plan.path[0] in moves.shortfalls else None
 
-    def _race_to_goal(self, position: Cell, robot: int, intent: Intent, path: Path) -> Evasion | None:
-        """A way that no threat can touch; or the start of one, if newcomers should turn out to be slow."""
-        shield = self._shield
-        for threats, certain in self.watch.suppositions():
-            if shield.clears(threats, path, 0):
-                race, route = path, intent.route
-            else:
-                race = shield.race(threats, robot, 0, 0)
-                route = self._if_legal(position, race)
-            if len(route) and certain:
-                return Evasion(route, "race", 1.0)
-            if len(route):
-                return Evasion(route, "travel", _ALIVE) if shield.clears(self.watch.threats, race[:1], 1) else None
-        return None
-
-    def _if_legal(self, position: Cell, path: Path) -> NDArray[np.int32]:
-        """A path as a route; empty if it begins with a move into what is still unknown."""
-        route = self._stage.cells(path) if len(path) else NO_ROUTE
-        return route if len(route) and tuple(route[0].tolist()) in self._chart.options(position) else NO_ROUTE
-
-    def _describe(self, plan: Plan, robot: int) -> str:
+    def _describe(self, plan: Plan, atlas: Atlas, robot: int) -> str:
         if plan.path[0] == robot:
             return "freeze"
-        detour = len(plan.path) - plan.aim.tail - (self._stage.atlas.to_goal[robot] - plan.aim.finish)
-        return "lure" if detour > 4 and not plan.holding else "evade"
-
-
-@functools.cache
-def load_kernels() -> None:
-    """Compile or load all that a tick can need, by playing one in a corridor."""
-    chart, to_goal = Chart(Grid(np.zeros((1, 64), np.bool_))), np.arange(64, dtype=np.int32)
-    route = np.array([(x, 0) for x in range(3, -1, -1)], np.int32)
-    evader = Evader(chart, None, 0, lambda _: 40_000, frozenset(), wheeled=False)
-    evader.respond((4, 0), [(0, 0)], [], Intent(route, (0, 0), to_goal), math.inf)
-    Stage(chart).is_open(to_goal[:1])  # which only a later tick would need
+        if plan.holding:
+            return "evade"
+        ticks = len(plan.path) - plan.aim.tail
+        return "lure" if ticks > atlas.to_goal[robot] - atlas.to_goal[plan.path[ticks - 1]] + 4 else "evade"

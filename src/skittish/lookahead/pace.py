@@ -8,17 +8,18 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, signed, subroutine
+from skittish._jit import count_bits, inlined, signed, subroutine
 from skittish._random import Stream, uniform
+from skittish.dynamics.opponents import MAX_SPEED
+from skittish.lookahead.settings import BeliefSettings
 
 Weights = NDArray[np.float32]
 
-MOST_MOVES = 4  # in one tick; anything faster counts as this fast
+MOST_MOVES = 4  # in one tick, that a pace describes. Anything faster is taken to make its longest stride on every tick.
+ROUNDING = 1e-6  # added to speeds and credits, so that no move is lost to it
 _PERIOD = 60  # ticks after which every pace repeats
-_FORGETTING = 0.004  # the chance, each tick, that the pace has changed
 _SPRINT = 8  # ticks; the best speed that it has kept up for so long is never forgotten
-_BEATS = 2  # moves that it takes to tell a slow opponent from one that has been idle
-_PLAUSIBLE = 0.015  # the shield ignores paces that together are less likely than this
+_UNUSUAL = 0.03  # the prior odds of being faster than the robot, and of keeping no beat
 
 
 def _tabulate() -> tuple[NDArray[np.float32], NDArray[np.float32], Weights]:
@@ -27,15 +28,39 @@ def _tabulate() -> tuple[NDArray[np.float32], NDArray[np.float32], Weights]:
     paces = [(s.numerator, s.denominator, phase) for s in sorted(slow | fast) for phase in range(s.denominator)]
     moves, ticks, phase = np.array(paces).T
     # Round speeds are likelier than odd ones, and a game starts with no credit.
-    prior = np.where(phase == 0, 1.0, 0.3 / ticks) * np.where(moves > ticks, 0.03, 1.0) / np.maximum(ticks, 2) ** 1.5
+    prior = np.where(phase == 0, 1.0, 0.3 / ticks) * np.where(moves > ticks, _UNUSUAL, 1) / np.maximum(ticks, 2) ** 1.5
     credits = (phase + moves * np.arange(_PERIOD)[:, None]) % ticks / ticks
-    prior = np.append(0.97 * prior / prior.sum(), 0.03)
+    prior = np.append((1 - _UNUSUAL) * prior / prior.sum(), _UNUSUAL)
     return (moves / ticks).astype(np.float32), credits.astype(np.float32), prior.astype(np.float32)
 
 
 SPEEDS, _CREDITS, PACE_PRIOR = _tabulate()  # [paces], slowest first; [_PERIOD, paces]; [paces + 1]
 _DUE = (_CREDITS + SPEEDS + 1e-4).astype(np.uint8)
 _PACES, _NO_FASTER = len(SPEEDS), np.count_nonzero(SPEEDS <= 1)
+
+# The fields of a track that this module keeps.
+PACE_FIELDS = [
+    ("age", "i4"),  # in ticks
+    ("beats", "i4"),  # ticks on which it has moved, since it last seemed to be idle
+    ("recent", "i4"),  # a bit for each of the last few ticks, set if it moved
+    ("longest_stride", "i4"),  # the most moves in one tick
+    ("likeliest_pace", "i4"),
+    ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
+    ("sprint", "f8"),  # the best speed that it has kept up
+    ("offbeat", "i4"),  # ticks for which it is still in doubt, having broken its pace
+    ("speed", "f8"),  # expected
+    ("top_speed", "f8"),  # with the next, the quickest pace that the shield allows for
+    ("top_credit", "f8"),
+]
+
+
+@subroutine
+def reset_pace(track: np.void, weights: Weights) -> None:
+    track["age"] = track["beats"] = track["recent"] = track["longest_stride"] = track["sprint"] = track["offbeat"] = 0
+    for pace in range(_PACES + 1):
+        weights[pace] = PACE_PRIOR[pace]
+    for moves in range(MOST_MOVES + 1):
+        track["strides"][moves] = 1.0 if moves <= 1 else 0.01
 
 
 @inlined
@@ -48,69 +73,65 @@ def chance_of_moving(track: np.void, weights: Weights) -> float:
 
 
 @subroutine
-def update_pace(track: np.void, weights: Weights, moves: int, idling: float) -> None:
+def update_pace(track: np.void, weights: Weights, moves: int, idling: float, settings: BeliefSettings) -> None:
     """Weigh a tick on which it was seen to make `moves`. It spends a share `idling` of its moves standing still."""
+    track["longest_stride"], track["beats"] = max(track["longest_stride"], moves), track["beats"] + (moves > 0)
     moves = min(moves, MOST_MOVES)
-    due, strides, total = _DUE[track["age"] % _PERIOD], track["strides"], np.float32(0)
+    due, strides = _DUE[track["age"] % _PERIOD], track["strides"]
     wasted = np.float32(idling if moves == 0 else max(idling, 0.1))  # two moves may also bend, and cover one cell
     weights[_PACES] *= strides[moves] / _total(strides) / (1 if moves == 0 else max(1 - idling, 0.1))
     for pace in range(_PACES):
         weights[pace] *= np.float32(1) if due[pace] == moves else wasted if due[pace] > moves else np.float32(1e-4)
-    for pace in range(_PACES + 1):
-        total += weights[pace]
-    for pace in range(_PACES + 1):
-        weights[pace] = weights[pace] * (np.float32(1 - _FORGETTING) / total) + _FORGETTING * PACE_PRIOR[pace]
+    likelihood = renormalise(weights, PACE_PRIOR, settings.pace_forgetting)
     for count in range(MOST_MOVES + 1):
-        strides[count] = 0.98 * strides[count] + (count == moves)
-    track["recent"], moved = (track["recent"] << 1 | (moves > 0)) & (2**_SPRINT - 1), 0
-    for tick in range(_SPRINT):
-        moved += track["recent"] >> tick & 1
-    track["sprint"] = max(track["sprint"], (moved - 1) / (_SPRINT - 1))
-    surprised = total < 0.05 and track["age"] > 4
-    track["offbeat"] = 1.0 if surprised else 0.96 * track["offbeat"]
-    track["longest_stride"], track["beats"] = max(track["longest_stride"], moves), track["beats"] + (moves > 0)
+        strides[count] = (1 - 1 / _PERIOD) * strides[count] + (count == moves)
+    track["recent"] = (track["recent"] << 1 | (moves > 0)) & (2**_SPRINT - 1)
+    track["sprint"] = max(track["sprint"], (count_bits(np.uint64(track["recent"])) - 1) / (_SPRINT - 1))
+    surprised = likelihood < 0.05 and track["age"] >= settings.longest_beat
+    track["offbeat"] = settings.memory if surprised else max(track["offbeat"] - 1, 0)
 
 
 @subroutine
-def sum_up_pace(track: np.void, weights: Weights) -> None:
+def sum_up_pace(track: np.void, weights: Weights, settings: BeliefSettings) -> None:
     """Write down its expected speed, and the quickest pace that the shield should allow for."""
     credits, speed, likeliest = _CREDITS[track["age"] % _PERIOD], weights[_PACES] * _mean_stride(track), 0
     for pace in range(_PACES):
         speed += weights[pace] * SPEEDS[pace]
         likeliest = pace if weights[pace] > weights[likeliest] else likeliest
-    track["speed"], track["likeliest_pace"] = speed, likeliest
+    track["speed"], track["likeliest_pace"], stride = speed, likeliest, max(track["longest_stride"], 1)
     # Until it is seen to make two moves in a tick, it is taken to be no faster than the robot.
-    top, faster = _PACES if track["longest_stride"] > 1 else _NO_FASTER, 0.0
-    while faster < _PLAUSIBLE and top > 0:
+    top, faster, credit = _PACES if stride > 1 else _NO_FASTER, 0.0, 0.0
+    while faster < settings.implausible and top > 0:
         top -= 1
         faster += weights[top]
-    low, slower, credit = -1, 0.0, 0.0
-    while slower < 0.15 and low < top:
-        low += 1
-        slower += weights[low]
-    track["low_speed"] = SPEEDS[low] + 1e-6
     for pace in range(top + 1):
-        if weights[pace] > _PLAUSIBLE / 4:
+        if weights[pace] > settings.implausible / 4:
             credit = max(credit, credits[pace] + SPEEDS[pace] - SPEEDS[top])
-    track["top_speed"], track["top_credit"] = SPEEDS[top] + 1e-6, credit + 1e-6
-    irregular = track["offbeat"] > 0.3 or weights[_PACES] > 0.2 or track["sprint"] > track["top_speed"] + 0.05
-    stride = max(track["longest_stride"], 1)
+    speed = SPEEDS[top]
+    irregular = track["offbeat"] or weights[_PACES] > 1 - settings.convinced or _has_sprinted(track, speed)
     if irregular:
-        track["top_speed"] = min(max(track["top_speed"], track["sprint"], 1.15 * _mean_stride(track)), stride)
-    if irregular or track["beats"] < _BEATS:  # it may move on any tick
-        track["top_credit"] = max(stride - track["top_speed"], credit) + 2e-6
+        speed = min(max(speed, track["sprint"], 1.15 * _mean_stride(track)), stride)
+    if irregular or track["beats"] < 2:  # it may move on any tick: it takes two moves to tell slow from idle
+        credit = max(stride - speed, credit)
+    if stride > 2:
+        speed, credit = stride, 0.0
+    if stride > MOST_MOVES:
+        track["speed"] = stride
+    track["top_speed"], track["top_credit"] = speed + ROUNDING, credit + ROUNDING
 
 
 @inlined
-def imagine_pace(track: np.void, weights: Weights, opponent: np.void, likeliest: bool, stream: Stream) -> None:
-    """Give an imagined opponent the likeliest pace, or one drawn from the belief."""
+def sample_pace(track: np.void, weights: Weights, opponent: np.void, likeliest: bool, stream: Stream) -> None:
+    """Give a model of the opponent the likeliest pace, or one drawn from the belief."""
     pace = signed(track["likeliest_pace"]) if likeliest and weights[_PACES] < 0.5 else draw(weights, stream)
-    if pace == _PACES:
-        opponent["speed"], opponent["credit"] = _mean_stride(track) * (0.9 + 0.3 * uniform(stream)), uniform(stream)
+    if track["longest_stride"] > MOST_MOVES:
+        speed, credit = float(min(track["longest_stride"], MAX_SPEED)), 0.0
+    elif pace == _PACES:
+        speed, credit = _mean_stride(track), uniform(stream)
     else:
-        opponent["speed"], opponent["credit"] = SPEEDS[pace] + 1e-6, _CREDITS[track["age"] % _PERIOD, pace] + 1e-6
-    if track["sprint"] > opponent["speed"] + 0.05 and (likeliest or uniform(stream) < 0.7):
-        opponent["speed"] = track["sprint"] + 1e-6
+        speed, credit = SPEEDS[pace], _CREDITS[track["age"] % _PERIOD, pace]
+    opponent["speed"] = (track["sprint"] if _has_sprinted(track, speed) else speed) + ROUNDING
+    opponent["credit"] = credit + ROUNDING
 
 
 @inlined
@@ -124,10 +145,26 @@ def draw(weights: Weights, stream: Stream) -> int:
 
 
 @inlined
-def _total(strides: Weights) -> float:
+def renormalise(weights: Weights, prior: Weights, forgetting: float) -> float:
+    """End a Bayesian update, and mix a little of the prior back in. Returns the likelihood of what was seen."""
+    total = _total(weights)
+    kept, forgotten = np.float32((1 - forgetting) / total), np.float32(forgetting)
+    for i in range(len(weights)):
+        weights[i] = weights[i] * kept + prior[i] * forgotten
+    return total
+
+
+@inlined
+def _has_sprinted(track: np.void, speed: float) -> bool:
+    """Whether it has kept up more than `speed`, by more than the step between paces."""
+    return bool(track["sprint"] > speed + SPEEDS[0])
+
+
+@inlined
+def _total(weights: Weights) -> float:
     total = 0.0
-    for count in range(MOST_MOVES + 1):
-        total += strides[count]
+    for i in range(len(weights)):
+        total += weights[i]
     return total
 
 

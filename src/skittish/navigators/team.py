@@ -1,6 +1,7 @@
 """Several robots that share what they see, and keep out of each other's way."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -22,6 +23,16 @@ MAX_ROBOTS = 256
 _CLEARANCE = 3.0  # cells from a hazard, within which a robot that has to give way thinks of safety first
 
 
+def _shared(name: str) -> Any:
+    """A property that every member of a team has alike."""
+
+    def assign(team: "Team", value: Any) -> None:
+        for member in team.members:
+            setattr(member, name, value)
+
+    return property(lambda team: getattr(team.members[0], name), assign)
+
+
 class Team:
     """Robots with one map, one boredom and one set of sightings. They never share, swap or cross cells.
 
@@ -34,7 +45,7 @@ class Team:
         goal: Where all of them should go, if anywhere. It can be set again at any time.
         navigator: What steers each robot: a name or a subclass of `BaseNavigator`.
         seed: One seed gives one run.
-        settings: For each navigator, such as `sight`.
+        settings: For each navigator, such as `sight` or `goals`. A goal that one robot visits is visited for all.
 
     Attributes:
         members: The navigator that now steers each robot. Two that meet head on trade robots rather than cells, which
@@ -59,14 +70,18 @@ class Team:
             raise SkittishError(f"to play in a team, {navigator_name(navigator)} must be a subclass of BaseNavigator")
         self._plans: list[Path] = [np.empty(0, np.int32)] * robots  # of each member, from its next cell on
 
-    @property
-    def goal(self) -> Cell | None:
-        return self.members[0].goal  # type: ignore[no-any-return]
+    goal, visit, costs, reach = map(_shared, ("goal", "visit", "costs", "reach"))
 
-    @goal.setter
-    def goal(self, cell: Cell | None) -> None:
-        for member in self.members:
-            member.goal = cell
+    @property
+    def goals(self) -> list[Cell]:
+        """Those that no robot has visited yet."""
+        return self.members[0].goals  # type: ignore[no-any-return]
+
+    @goals.setter
+    def goals(self, cells: Iterable[Cell]) -> None:
+        self.members[0].goals = cells
+        for member in self.members[1:]:
+            member.goals = self.members[0].goals
 
     def observe(self, free: ArrayLike = (), blocked: ArrayLike = ()) -> None:
         """Take in cells that any robot has seen to be free or blocked, as for `Navigator.observe`."""
@@ -89,6 +104,8 @@ class Team:
             raise SkittishError(f"expected a position for each of {len(self.members)} robots, got {len(places)}")
         if len(set(places)) < len(places):
             raise SkittishError(f"two robots cannot stand on one cell, as in {places}")
+        for member, place in itertools.product(self.members, places if self.goals else ()):
+            member.pass_by(place)
         hazards = opponents + obstacles
         wishes = self._trade(places, self._wishes(places, opponents, obstacles), hazards)
         order = sorted(range(len(places)), key=lambda i: (places[i] != self.goal, -wishes[i].danger))
@@ -115,7 +132,11 @@ class Team:
         """Where two robots want each other's cell and can afford to wait, they stand still and swap navigators."""
         for i, place in enumerate(places):
             j = places.index(wishes[i].cell) if wishes[i].cell in places else i
-            if i < j and wishes[j].cell == place and all(_clearance(places[k], hazards) == _CLEARANCE for k in (i, j)):
+            if (
+                i < j
+                and wishes[j].cell == place
+                and all(self._clearance(places[k], hazards) == _CLEARANCE for k in (i, j))
+            ):
                 self.members[i], self.members[j] = self.members[j], self.members[i]
                 self._plans[i], self._plans[j] = self._plans[j], self._plans[i]
                 wishes[i], wishes[j] = wishes[j]._replace(mode="yield"), wishes[i]._replace(mode="yield")
@@ -127,11 +148,10 @@ class Team:
         yield wish.cell
         ahead = wish.route[1] if len(wish.route) > 1 else wish.cell
         others = (cell for cell in self.members[i].chart.options(places[i]) if cell not in hazards)
-        yield from sorted(others, key=lambda cell: (-_clearance(cell, hazards), math.dist(cell, ahead)))
+        yield from sorted(others, key=lambda cell: (-self._clearance(cell, hazards), math.dist(cell, ahead)))
 
-
-def _clearance(cell: Cell, hazards: Sequence[Cell]) -> float:
-    return min([_CLEARANCE, *(math.dist(cell, hazard) for hazard in hazards)])
+    def _clearance(self, cell: Cell, hazards: Sequence[Cell]) -> float:
+        return min([_CLEARANCE, *(math.dist(cell, hazard) - max(self.reach - 1, 0) for hazard in hazards)])
 
 
 def _yielding(wish: Decision, cell: Cell) -> Decision:

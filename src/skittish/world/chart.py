@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish.world.grid import Grid
-from skittish.world.moves import Cell, find_exits, options
+from skittish.world.moves import MOVE_BY_SHIFT, Cell, allows, find_exits, options
 from skittish.world.occupancy import FREE, OCCUPIED, UNKNOWN
 
 Indices = NDArray[np.int64]
@@ -50,6 +50,11 @@ class Chart:
     def options(self, cell: Cell) -> list[Cell]:
         """The cells that one legal move can reach, `cell` itself last."""
         return options(self.exits, self.width, cell)
+
+    def allows(self, cell: Cell, onward: Cell) -> bool:
+        """Whether one legal move, or staying, leads from a cell to another."""
+        move = MOVE_BY_SHIFT.get((onward[0] - cell[0], onward[1] - cell[1]))
+        return move is not None and bool(allows(self.exits.item(cell[1] * self.width + cell[0]), move))
 
     def _refresh(self, rows: Indices, columns: Indices) -> None:
         """Work out the exits again, in the box that holds these cells and their neighbours."""

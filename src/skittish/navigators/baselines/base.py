@@ -1,5 +1,6 @@
 """What the baselines share: distances to the goal and from hazards, and a refusal to end a move beside a hazard."""
 
+import math
 from abc import abstractmethod
 
 import numpy as np
@@ -73,8 +74,8 @@ class Baseline(BaseNavigator):
         return "travel" if self.to_goal[best] < self.to_goal[here] else "evade", path
 
     def _exposure(self, cell: int) -> int:
-        clearance = int(self.clearance[cell])
-        if clearance and self.to_goal[cell] == 0:
+        clearance = int(self.clearance[cell]) - max(math.ceil(self.reach) - 1, 0)
+        if clearance > 0 and self._is_final and self.to_goal[cell] == 0:
             return -1  # arriving ends the game before anything else moves
         return max(_OUT_OF_REACH - clearance, 0)
 

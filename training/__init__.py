@@ -1,1 +1,0 @@
-"""Trains the navigator's intuition, by temporal differences, in games against made-up opponents."""
