@@ -11,7 +11,7 @@ from benchmarks.rogues import ROGUES
 from benchmarks.strangers import STRANGERS, Copycat, Student
 from benchmarks.timing import duration, print_table
 from skittish.drives.danger import budget_for
-from skittish.lookahead.planner import PARTS
+from skittish.lookahead.settings import PARTS
 from skittish.world.generators import GENERATORS
 
 FIRST_SEED = 1_000_000  # the navigator was tuned on other games
@@ -49,7 +49,7 @@ def _play(games, navigator="skittish", **settings):
 
 
 def _generalisation(games, faster):
-    entrants = {"skittish": {}, "without intuition": {"without": ["intuition"]}}
+    entrants = {"skittish": {}}
     entrants |= {name: {"navigator": name} for name in ("costmap", "safe-region")}
     entrants["costmap, wider"] = {"navigator": "costmap", "weight": 300, "decay": 1.5}
     trials = ((games, HOLDOUTS), (games[::2], STRANGERS), (games[1::2], ROGUES), (faster, HOLDOUTS))

@@ -68,7 +68,8 @@ def test_a_file_can_say_all_that_a_scenario_can(load):
         name="2027-01-02",
     )
     for part in (scenario, *scenario.opponents, *scenario.obstacles):  # fails if a new field is left out of the file
-        assert all(getattr(part, field.name) != field.default for field in dataclasses.fields(part))
+        usual = {field.name for field in dataclasses.fields(part) if getattr(part, field.name) == field.default}
+        assert usual <= {"goals", "visit"}  # which exclude `goal`
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,36 @@
 """`skittish run`: play a game, draw it and say what happened."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import click
 
-from skittish.cli.maps import POSITION, MapOptions, Position, goal_option, map_options, start_option
+from skittish.cli.maps import POSITION, MapOptions, Position, map_options, start_option
 from skittish.cli.playing import PlayOptions, play_options
 from skittish.cli.scenarios import open_scenario, opponent_option, source_argument
 from skittish.errors import NoRouteError
 
 TRY_NEXT = """Next, try:
   skittish run --navigator skittish --navigator costmap --replay lure.html
-  skittish run search      (or patrol, team, collapse)
+  skittish run search      (or patrol, team, collapse, maze)
   skittish run MAP --start X,Y --goal X,Y --opponent chaser:X,Y:0.5"""
 
 
 @click.command()
 @source_argument
 @start_option
-@goal_option
+@click.option(
+    "--goal",
+    "goals",
+    type=POSITION,
+    multiple=True,
+    help="Where to go; repeat it for several. By default, as the file says.",
+)
+@click.option(
+    "--visit",
+    type=click.Choice(["all", "any", "in-order"], case_sensitive=False),
+    help="Which of several goals win. By default all.",
+)
 @opponent_option
 @click.option("--teammate", "teammates", type=POSITION, multiple=True, help="Add another robot.")
 @click.option("--sight", type=int, metavar="CELLS", help="The robot sees only this far, and not through walls.")
@@ -32,8 +44,9 @@ TRY_NEXT = """Next, try:
 def run(source: str | None, playing: PlayOptions, **game: Any) -> None:
     """Play a game, draw it and say what happened.
 
-    The examples are lure (the default), search, patrol, team and collapse. Options add to an example or a scenario
-    file, or override it. A lost game is a result like any other, and exits with status 0. On a ROS map:
+    The examples are lure (the default), search, patrol, team, collapse and maze. Options add to an example or a
+    scenario file, or override it. A lost game is a result like any other, and exits with status 0.
+    On a ROS map:
 
     \b
         skittish run office.yaml --metres --radius 0.2 --cell-size 0.25 \\
@@ -53,11 +66,12 @@ def run(source: str | None, playing: PlayOptions, **game: Any) -> None:
 
 
 def _explain_no_route(
-    source: str, map_options: MapOptions, start: Position | None, goal: Position | None, **_: Any
+    source: str, map_options: MapOptions, start: Position | None, goals: Sequence[Position], **_: Any
 ) -> None:
     """Say whether it is the radius or the cell size that has closed the way."""
     if map_options.radius or map_options.cell_size:
         try:
-            map_options.open(source).route(start, goal)
+            for goal in [*goals] if goals else (None,):
+                map_options.open(source).route(start, goal)
         except NoRouteError as error:
             click.echo(f"Note: {error}", err=True)

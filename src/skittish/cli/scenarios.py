@@ -32,7 +32,7 @@ opponent_option = click.option(
     type=_opponent,
     metavar="KIND:X,Y[:SPEED]",
     multiple=True,
-    help="Add a still, wanderer, patroller, chaser, erratic, interceptor or guard. Speed 1 is the robot's.",
+    help="Add a still, wanderer, patroller, chaser, erratic, interceptor, guard, seeker or ghost. Robots have speed 1.",
 )
 
 
@@ -40,8 +40,9 @@ def open_scenario(
     source: str | None,
     map_options: MapOptions,
     start: Position | None,
-    goal: Position | None,
     opponents: Sequence[GivenOpponent],
+    goal: Position | None = None,
+    goals: Sequence[Position] = (),
     teammates: Sequence[Position] = (),
     **rules: Any,
 ) -> "Scenario":
@@ -49,6 +50,7 @@ def open_scenario(
     from skittish.formats.scenarios import is_scenario, read_scenario
     from skittish.simulation.scenario import Opponent, Scenario
 
+    goal = goals[0] if goals else goal
     if not is_scenario(path := find_source(source)):
         layout = map_options.open(path)
         scenario = Scenario(
@@ -63,11 +65,15 @@ def open_scenario(
     changes: dict[str, Any] = {
         **rules,
         "start": start and layout.start(start),
-        "goal": goal and layout.goal(goal),
         "opponents": [*scenario.opponents, *added],
         "teammates": [*scenario.teammates, *(layout.locate(at, "teammate") for at in teammates)],
     }
-    return replace(scenario, **{key: value for key, value in changes.items() if value is not None})
+    changes = {key: value for key, value in changes.items() if value is not None}
+    if len(goals) > 1:
+        changes |= {"goal": None, "goals": [layout.goal(each) for each in goals]}
+    elif goal:
+        changes |= {"goal": layout.goal(goal), "goals": ()}
+    return replace(scenario, **changes)
 
 
 def find_source(source: str | None) -> Path:

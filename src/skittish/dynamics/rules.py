@@ -16,7 +16,6 @@ from skittish.world.fields import NOWHERE
 from skittish.world.moves import follow
 
 PLAYING, WON, CAUGHT = 0, 1, 2
-VISITS = ("all", "any", "in-order")  # which of several goals must be reached to win
 
 # [opponents, 2 + waypoints]: the index of the waypoint that it is walking to, how many it has, and then their cells
 Rounds = NDArray[np.int32]

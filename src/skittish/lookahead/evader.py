@@ -103,7 +103,7 @@ class Evader:
         problem, moves, penalties = self._pose(atlas, position, tracker, aim, intent)
         kept = in_hand and self._carry_on(*in_hand, moves)
         plan, work = kept if kept and not moves.shortfalls[int(kept.path[0])] else None, 0
-        if budget and self._tuning.worlds.count and time.perf_counter() < until:
+        if budget and self._tuning.worlds.samples and time.perf_counter() < until:
             planner = Planner(problem, aim, penalties, self._tuning, until, self._random.random, self._stream)
             if kept:
                 planner.consider(kept.path, kept.aim, self._tuning.planner.loyalty)
@@ -127,9 +127,8 @@ class Evader:
         settings, lead = self._tuning.planner, self._tuning.shield.lead
         if not len(leg):
             return SURVIVAL, lead if intent.arrived else settings.hold
-        if intent.fields is None or len(leg) < len(intent.route):
-            slack = 3 if intent.fields else 0  # a way round need not come back to the route
-            finish = float(self.window.terrain.to_go[leg[-min(1 + slack, len(leg))]])
+        if intent.fields and len(leg) < len(intent.route):
+            finish = float(self.window.terrain.to_go[leg[-min(4, len(leg))]])  # a way round need not rejoin the route
             return Aim(finish, settings.tail, settings.alive_on_the_way), lead
         if intent.final:
             return Aim(0.0, 0, settings.alive), 0
@@ -193,7 +192,7 @@ class Evader:
         moves = self._shield.rate_moves(threats, robot, exits, finish)
 
         nearest, doubts = np.flatnonzero(inside)[:MAX_OPPONENTS], 1 - records["trust"]
-        worlds = Worlds(np.zeros((1 + tuning.worlds.count, len(nearest)), OPPONENT), wary[nearest], doubts[nearest])
+        worlds = Worlds(np.zeros((1 + tuning.worlds.samples, len(nearest)), OPPONENT), wary[nearest], doubts[nearest])
         worlds.samples["reach"] = intent.reach
         settings = tuning.worlds._replace(territorial=tuning.worlds.territorial + intent.boredom)
         sample_worlds(window.frame, tracker.tracks, threats["track"][nearest], worlds, settings, self._stream)

@@ -57,7 +57,7 @@ class Planner:
     ) -> None:
         self._problem, self._aim, self._penalties, self._tuning = problem, aim, penalties, tuning
         self._until, self._random, self._stream = until, random, stream
-        self._dice, self._to_beat = int(random() * 2**53), np.full(tuning.worlds.count, -math.inf)
+        self._dice, self._to_beat = int(random() * 2**53), np.full(tuning.worlds.samples, -math.inf)
         self.best: Plan | None = None
         self.work = 0
 

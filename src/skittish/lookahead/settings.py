@@ -33,7 +33,7 @@ class ShieldSettings(NamedTuple):
 class WorldSettings(NamedTuple):
     """How worlds are sampled. What a belief puts down to noise may be a purpose, so doubt is given a dangerous form."""
 
-    count: int = 32
+    samples: int = 32
     least_doubt: float = 0.3  # however well it has been predicted, since it has not been seen in every plight
     territorial: float = 0.3  # the share of those sampled as hunters that hunt only what comes near
     cunning: float = 0.45  # the share of the rest that cut the robot off, rather than chase
@@ -116,7 +116,7 @@ class Tuning(NamedTuple):
 # What `Navigator(without=...)` switches off.
 PARTS: dict[str, dict[str, float]] = {
     "history": {"belief.learning": False, "shield.newcomer": 0},
-    "lookahead": {"worlds.count": 0},
+    "lookahead": {"worlds.samples": 0},
     "shield": {"shield.enabled": False},
     "boredom": {"search.novelty": 0, "search.revisit": 0, "planner.patience": float("inf")},
     "protean": {"search.jitter": 0},

@@ -69,7 +69,9 @@ class Tracker:
             np.empty(self._count, THREAT),
             np.empty(self._count, _REPORT),
         )
-        count, room = _rank(atlas, Observer(frame, *position, *self._observer[3:]), records, threats, rows)
+        count, room = _rank(
+            atlas, self._observer._replace(frame=frame, x=position[0], y=position[1]), records, threats, rows
+        )
         self.threats = threats[:count]
         self._rows = rows[:count].tolist()
         contacts: tuple[list[float], list[float]] = [], []

@@ -83,8 +83,10 @@ class Window:
     def atlas(self) -> Atlas:
         """Distances within the window. It borrows the thread's pages, so it must not be kept beyond a tick."""
         pages = _pages(-(-len(self.exits) // _PAGE_STEP) * _PAGE_STEP)
-        own = {"exits": self.exits, "goalward": self._goalward, "page_of": self._page_of}
-        return with_goal(pages._replace(width=self.frame.width, sheet=self._sheet, **own), self._goal, self._to_goal)
+        own = pages._replace(
+            exits=self.exits, width=self.frame.width, goalward=self._goalward, page_of=self._page_of, sheet=self._sheet
+        )
+        return with_goal(own, self._goal, self._to_goal)
 
     def index(self, cell: Cell) -> int:
         """NOWHERE for a cell outside."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skittish.dynamics.rules import VISITS
-from skittish.errors import SkittishError, check_count, check_number, unknown_name
+from skittish.dynamics.itinerary import Itinerary
+from skittish.errors import SkittishError, check_count, check_number
 from skittish.navigators.decision import Decision
 from skittish.world.chart import Chart
 from skittish.world.fields import tick_field
@@ -58,13 +58,12 @@ class BaseNavigator(ABC):
         self.sight = None if sight is None else check_count("sight", sight, 1)
         self.chart = Chart(grid, hopeful=sight is not None)
         self.reach = reach
-        self._visit, self._costs = _check_visit(visit), check_costs(grid, costs)
+        self._costs = check_costs(grid, costs)
         self._checked_goals: dict[Any, Cell] = {}
-        self._trodden: tuple[Cell, ...] = ()
+        self._trodden: tuple[Any, ...] = ()  # where it last stood, and what it answered there
         self._goal: Cell | None = None
-        self._set_goals(
-            self._check_goals(goals) if goals is not None else [] if goal is None else [self._check_goal(goal)]
-        )
+        cells = [] if goal is None else [self._check_goal(goal)]
+        self._set_out(Itinerary(cells if goals is None else self._check_goals(goals), visit))
 
     @property
     def goal(self) -> Cell | None:
@@ -73,27 +72,26 @@ class BaseNavigator(ABC):
 
     @goal.setter
     def goal(self, cell: Cell | None) -> None:
-        if (cells := [] if cell is None else [self._check_goal(cell)]) != self._goals:
-            self._set_goals(cells)
+        if (cells := [] if cell is None else [self._check_goal(cell)]) != self._itinerary.cells:
+            self._set_out(Itinerary(cells, self.visit))
 
     @property
     def goals(self) -> list[Cell]:
         """Those that it has yet to visit. One is visited once `step` has been told that the robot is on it."""
-        return [] if self._finished else self._goals.copy()
+        return [] if self._itinerary.finished else self._itinerary.cells.copy()
 
     @goals.setter
     def goals(self, cells: Iterable[Cell]) -> None:
-        if (checked := self._check_goals(cells)) != self._goals or self._finished:
-            self._set_goals(checked)
+        if (checked := self._check_goals(cells)) != self.goals or not checked:
+            self._set_out(Itinerary(checked, self.visit))
 
     @property
     def visit(self) -> str:
-        return self._visit
+        return self._itinerary.visit
 
     @visit.setter
     def visit(self, visit: str) -> None:
-        self._visit = _check_visit(visit)
-        self._set_goals(self._goals)
+        self._set_out(Itinerary(self._itinerary.cells, visit))
 
     @property
     def costs(self) -> Costs | None:
@@ -136,7 +134,7 @@ class BaseNavigator(ABC):
         decision = self.decide(position, hunters, movers)
         if here is not None and known > FREE:  # a door has shut on the robot, which may leave but not come back
             self.chart.update(blocked=here)
-        self._trodden = position, getattr(decision, "cell", decision)
+        self._trodden = position, decision[0]
         return decision
 
     @abstractmethod
@@ -145,30 +143,20 @@ class BaseNavigator(ABC):
 
     def pass_by(self, cell: Cell) -> None:
         """Tick off a goal on which this robot or a teammate stands. The last stays its goal, where it has `arrived`."""
-        while cell in self._targets and not self._finished:
-            if self._is_final:
-                self._finished = True
-            else:
-                self._goals.remove(cell)
-                self._set_goals(self._goals)
+        if self._itinerary.pass_by(cell):
+            self._set_out(self._itinerary)
 
-    @property
-    def _is_final(self) -> bool:
-        """Whether reaching the next goal ends the game."""
-        return self._visit == "any" or len(self._goals) == 1
-
-    def _set_goals(self, cells: list[Cell]) -> None:
-        self._goals, self._finished = cells, False
-        self._targets = set(cells[:1] if self._visit == "in-order" else cells)
-        self._chosen = len(self._targets) < 2 or (self._goal in self._targets and self._visit == "all")
-        if self._goal not in self._targets:
-            self._goal = cells[0] if cells else None
+    def _set_out(self, itinerary: Itinerary) -> None:
+        self._itinerary, current = itinerary, self._goal in itinerary.targets
+        self._chosen = len(itinerary.targets) < 2 or (current and itinerary.visit == "all")
+        if not current:
+            self._goal = itinerary.cells[0] if itinerary.cells else None
         self.goal_changed()
 
     def _choose_goal(self, position: Cell) -> None:
         """Make the nearest of the goals the one that `decide` is to go to."""
         ticks = tick_field(self.chart.prospects, self.grid.width, self.grid.index(position))
-        self._goal, self._chosen = min(self._goals, key=lambda cell: ticks.item(self.grid.index(cell))), True
+        self._goal, self._chosen = min(self._itinerary.cells, key=lambda cell: ticks.item(self.grid.index(cell))), True
         self.goal_changed()
 
     def _check_goals(self, cells: Any) -> list[Cell]:
@@ -192,9 +180,3 @@ class BaseNavigator(ABC):
         if not isinstance(cells, Iterable):
             raise SkittishError(f"expected a list of (x, y), one for each {what}, not {cells!r}")
         return [self.grid.check_cell(cell, what) for cell in cells]
-
-
-def _check_visit(visit: str) -> str:
-    if visit not in VISITS:
-        raise unknown_name("way to visit", visit, VISITS)
-    return visit

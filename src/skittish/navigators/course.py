@@ -28,6 +28,8 @@ class Course:
         self._flood()
 
     def aim(self, goals: set[Cell], costs: Costs) -> None:
+        if goals is self._goals and costs is self._costs:
+            return
         added, removed = goals - self._goals, self._goals - goals
         mendable = costs is self._costs and _FEW * (len(added) + len(removed)) <= len(goals)
         self._goals, self._costs = goals, costs
@@ -48,7 +50,7 @@ class Course:
         return self._cells[1:].copy()
 
     def to_go(self, cell: Cell) -> float:
-        return self.fields[1].values.item(self._grid.index(cell))
+        return float(self.fields[1].values[self._grid.index(cell)])
 
     def charge(self, cell: Cell) -> None:
         """Make a cell dearer than any way round it that has not been waited at as often."""

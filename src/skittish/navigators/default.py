@@ -87,12 +87,12 @@ class Navigator(BaseNavigator):
         return self._explorer
 
     def goal_changed(self) -> None:
-        if not self._targets:
+        if not self._itinerary.targets:
             self._course = None
         elif self._course is None:
-            self._course = Course(self.grid, self.chart, self._targets, self._costs)
+            self._course = Course(self.grid, self.chart, self._itinerary.targets, self._costs)
         else:
-            self._course.aim(self._targets, self._costs)
+            self._course.aim(self._itinerary.targets, self._costs)
         if self.goal is None or self.sight is not None or self._patrol != "steady":
             self._explorer = self.explorer  # built now, so that it misses no sighting and never compiles in a step
 
@@ -103,7 +103,7 @@ class Navigator(BaseNavigator):
             self._explorer.saw(*cells)
 
     def pass_by(self, cell: Cell) -> None:
-        if cell in self._targets:
+        if cell in self._itinerary.targets:
             self._stalled, self._setback = 0, 0.0
             super().pass_by(cell)
 
@@ -127,7 +127,7 @@ class Navigator(BaseNavigator):
             course.lift(cell)
         route = course.route(position)
         if not len(route):
-            arrived = position in self._targets
+            arrived = position in self._itinerary.targets
             self._goal = position if arrived else self._goal
             return Decision(position, mode="arrived" if arrived else "no-route", arrival=float(arrived))
         if self._stalled and self._trodden:
@@ -147,7 +147,12 @@ class Navigator(BaseNavigator):
         tracker, course = self._tracker, self._course
         boredom = min(self._stalled / self.tuning.planner.patience, 1.0) if len(calm.route) else 0.0
         intent = Intent(
-            calm.route, course and course.fields, self._is_final, boredom, self.reach, calm.mode == "arrived"
+            calm.route,
+            course.fields if course else None,
+            self._itinerary.is_final,
+            boredom,
+            self.reach,
+            calm.mode == "arrived",
         )
         atlas, leg = self._evader.look(position, intent)
         tracker.update(atlas, self._evader.window.frame, position, opponents, obstacles)

@@ -24,12 +24,19 @@ class Pilot:
         if scenario.sight is not None:
             settings["sight"] = scenario.sight
         self._goal = None if scenario.hidden else scenario.goal
+        first = scenario.goals[0] if scenario.goals else self._goal
         self.navigator: Any
         self.navigator = (
-            Team(grid, len(scenario.starts), self._goal, navigator=navigator, seed=seed, **settings)
+            Team(grid, len(scenario.starts), first, navigator=navigator, seed=seed, **settings)
             if scenario.teammates
-            else make_navigator(navigator, grid, goal=self._goal, seed=seed, **settings)
+            else make_navigator(navigator, grid, goal=first, seed=seed, **settings)
         )
+        if scenario.goals:
+            if not hasattr(self.navigator, "goals"):
+                raise SkittishError(
+                    f"for several goals, navigator {navigator_name(navigator)} must subclass BaseNavigator"
+                )
+            self.navigator.visit, self.navigator.goals = scenario.visit, scenario.goals
         if scenario.reach > 1:  # at less, only a shared cell loses
             self.navigator.reach = scenario.reach
         name, hazards = navigator_name(navigator), ["opponents", "obstacles"] if scenario.obstacles else ["opponents"]

@@ -52,6 +52,8 @@ def run(
         outcome=world.outcome,
         grid=grid,
         goal=scenario.goal,
+        goals=tuple(scenario.goals),
+        visit=scenario.visit,
         sight=scenario.sight,
         mapped=scenario.mapped,
         collapses=tuple(scenario.collapses),

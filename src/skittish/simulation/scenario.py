@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from skittish.dynamics.itinerary import Itinerary
 from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
 from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.world.grid import Grid
@@ -22,7 +23,7 @@ class OpponentView(NamedTuple):
     position: Cell
     options: list[Cell]  # it must return one of these
     robot: Cell  # of a team, the nearest as the crow flies
-    goal: Cell | None
+    goal: Cell | None  # of several, the nearest to the robot as the crow flies
     grid: Grid
     tick: int
     rng: np.random.Generator
@@ -33,8 +34,8 @@ class Opponent:
     """Something that hunts the robot.
 
     Attributes:
-        kind: `still`, `wanderer`, `patroller`, `chaser`, `erratic`, `interceptor` or `guard`; or a function from an
-            `OpponentView` to the next cell.
+        kind: `still`, `wanderer`, `patroller`, `chaser`, `erratic`, `interceptor`, `guard`, `seeker` or `ghost`; or a
+            function from an `OpponentView` to the next cell.
         at: Where it starts.
         speed: Moves a tick. The robot makes one.
         waypoints: A patroller's round, which ends back at `at`. Without any, it paces to a cell that the seed picks.
@@ -75,6 +76,8 @@ class Scenario:
 
     Attributes:
         goal: Reaching it wins. With none, lasting until `limit` wins.
+        goals: Several cells, in place of `goal`. The game goes on between them.
+        visit: Which of them must be reached to win: `all`, `any`, or all `in-order`.
         teammates: The starts of further robots. The first to reach the goal wins for all; one caught loses for all.
         radius: The robot's, in metres; `grid` should keep it off walls, as `inflate` and `coarsen` do. With one, each
             hazard has a body of `opponent_radius`, and centres nearer than the sum lose.
@@ -90,6 +93,8 @@ class Scenario:
     goal: Cell | None = None
     opponents: Sequence[Opponent] = ()
     _: KW_ONLY
+    goals: Sequence[Cell] = ()
+    visit: str = "all"
     obstacles: Sequence[Obstacle] = ()
     collapses: Sequence[Collapse] = ()
     teammates: Sequence[Cell] = ()
@@ -115,6 +120,7 @@ class Scenario:
         self._settle(
             start=self.grid.check_free(self.start, "start"),
             goal=None if self.goal is None else self.grid.check_free(self.goal, "goal"),
+            goals=tuple(Itinerary(self._free_cells(self.goals, "goal"), self.visit).cells),
             teammates=self._free_cells(self.teammates, "teammate"),
             radius=check_number("radius", self.radius),
             opponent_radius=check_number("opponent_radius", self.opponent_radius),
@@ -131,6 +137,8 @@ class Scenario:
             raise SkittishError("two robots start on the same cell")
         if self.sight is None and (self.hidden or not self.mapped):
             raise SkittishError("a hidden goal or an unmapped world needs sight, such as sight: 5")
+        if self.goals and (self.goal is not None or self.hidden):
+            raise SkittishError("give either a goal or goals, not both; and only a single goal can be hidden")
         if self.hidden and self.goal is None:
             raise SkittishError("hidden is set, but there is no goal to hide")
 
@@ -143,11 +151,17 @@ class Scenario:
         """The cells between centres within which a hazard touches a robot; 0 if neither has a body."""
         return round((self.radius + self.opponent_radius) / self.grid.resolution, 9) if self.radius else 0.0
 
+    def itinerary(self) -> Itinerary:
+        """Its goals, whether none, one or several, as a game begins."""
+        return Itinerary(self.goals if self.goal is None else [self.goal], self.visit)
+
     def _settle(self, **checked: Any) -> None:
         for key, value in checked.items():
             object.__setattr__(self, key, value)
 
     def _free_cells(self, cells: Sequence[Cell], what: str) -> tuple[Cell, ...]:
+        if not isinstance(cells, Iterable):
+            raise SkittishError(f"expected a list of (x, y), one for each {what}, not {cells!r}")
         return tuple(self.grid.check_free(cell, what) for cell in cells)
 
     def _obstacle(self, mover: Obstacle | Opponent, what: str) -> Obstacle:

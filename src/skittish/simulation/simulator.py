@@ -18,7 +18,7 @@ from skittish.simulation.scenario import Opponent, OpponentView, Scenario
 from skittish.world.chart import NO_CELLS
 from skittish.world.fields import FAR, NOWHERE, tick_field
 from skittish.world.grid import Grid
-from skittish.world.moves import MOVE_BY_SHIFT, Cell, allows
+from skittish.world.moves import MOVE_BY_SHIFT, Cell, allows, follow
 from skittish.world.occupancy import OCCUPIED
 from skittish.world.sight import visible_cells
 
@@ -49,6 +49,7 @@ class Simulator:
         grid: The map as it stands, after any collapses.
         tick: Ticks played.
         limit: Ticks allowed.
+        itinerary: The goals that are left.
         outcome: None while the game goes on.
         hazards: The opponents, then the obstacles, as `OPPONENT` records. A buried one has the cell NOWHERE.
     """
@@ -57,10 +58,10 @@ class Simulator:
         if not isinstance(scenario, Scenario):
             makers = "Scenario(grid, start, goal), load_scenario(path) or example(name)"
             raise SkittishError(f"a game needs a Scenario, from {makers}, not {scenario!r}")
-        self.scenario = scenario
+        self.scenario, self.itinerary = scenario, scenario.itinerary()
         self._survey(scenario.grid, sharing)
         trip = min(int(self.atlas.to_goal[self.grid.index(start)]) for start in scenario.starts)
-        self.limit = scenario.limit or _default_limit(scenario, 0 if trip == FAR else trip)
+        self.limit = scenario.limit or _default_limit(scenario, (0 if trip == FAR else trip) + _tour(scenario))
         self._movers = (
             *scenario.opponents,
             *(Opponent("patroller", o.at, o.speed, o.waypoints) for o in scenario.obstacles),
@@ -77,7 +78,8 @@ class Simulator:
     def reset(self, seed: int = 0) -> None:
         """Start again, keeping the distances that have been worked out."""
         scenario = self.scenario
-        if self.grid is not scenario.grid:
+        if self.grid is not scenario.grid or scenario.goals:
+            self.itinerary = scenario.itinerary()
             self._survey(scenario.grid)
         self.tick, self._seed = 0, seed
         self.stream = new_stream(seed, Purpose.WORLD)
@@ -88,7 +90,8 @@ class Simulator:
         for i in self._pacers:
             self.rounds[i, 1], self.rounds[i, 3] = 2, self._far_cell(int(self.rounds[i, 2]))
         self._fallen, self._goal_known = NO_CELLS, not scenario.hidden
-        self.outcome: Outcome | None = "won" if scenario.goal in scenario.starts else self._verdict(surveyed=True)
+        won = self._tick_off(scenario.starts) if scenario.goals else scenario.goal in scenario.starts
+        self.outcome: Outcome | None = "won" if won else self._verdict(surveyed=True)
         if self._touching:
             self.outcome = "caught"
 
@@ -131,7 +134,13 @@ class Simulator:
     def play(self, moves: NDArray[np.int64]) -> Outcome | None:
         """Like `step`, given each robot's index into `MOVES`, which the caller has checked. A wall stops a move."""
         self._check_playing()
-        status = _play_tick(self.atlas, self.robot_cells, moves, self.hazards, self.rounds, self.stream)
+        atlas = self.atlas
+        if self.scenario.goals:
+            grid, steps = self.grid, zip(self.robot_cells.tolist(), moves.tolist(), strict=True)
+            entered = [follow(cell, grid.exits[cell], move, grid.width) for cell, move in steps]
+            won = self._tick_off([*map(grid.cell_at, entered)])
+            atlas = self.atlas._replace(goal=int(entered[0]) if won else NOWHERE)
+        status = _play_tick(atlas, self.robot_cells, moves, self.hazards, self.rounds, self.stream)
         self.tick += 1
         if status == WON:
             self.outcome = "won"
@@ -145,9 +154,15 @@ class Simulator:
         if self.outcome is not None:
             raise SkittishError(f"the game is over ({self.outcome}); call reset() to play again")
 
+    def _tick_off(self, robots: Sequence[Cell]) -> bool:
+        """Tick off those of several goals on which robots stand. True if that wins."""
+        if sum(map(self.itinerary.pass_by, robots)):
+            self._survey(self.grid, self)
+        return self.itinerary.finished
+
     def _survey(self, grid: Grid, sharing: "Simulator | None" = None) -> None:
-        goal = self.scenario.goal
-        to_goal = tick_field(grid.exits, grid.width, grid.index(goal)) if goal else np.zeros(grid.exits.size, np.int32)
+        goal, targets = next(iter(self.itinerary.cells), None), map(grid.index, self.itinerary.targets)
+        to_goal = tick_field(grid.exits, grid.width, *targets) if goal else np.zeros(grid.exits.size, np.int32)
         self.grid: Grid = grid
         if sharing is not None and sharing.grid is grid:
             self.atlas: Atlas = with_goal(sharing.atlas._replace(goalward=np.empty_like(grid.exits)), goal, to_goal)
@@ -193,7 +208,8 @@ class Simulator:
         for _ in range(due if hazard["cell"] != NOWHERE else 0):
             here = grid.cell_at(hazard["cell"])
             prey = min((math.dist(here, robot), robot) for robot in robots)[1]
-            there = script(OpponentView(here, grid.options(here), prey, self.scenario.goal, grid, self.tick, self._rng))
+            goal = min(((math.dist(prey, goal), goal) for goal in self.itinerary.targets), default=(0, None))[1]
+            there = script(OpponentView(here, grid.options(here), prey, goal, grid, self.tick, self._rng))
             self._legal_move(f"opponent {i + 1} ({mover.name})", here, there)
             hazard["cell"] = grid.index(grid.check_cell(there))
             if any(touches(self.atlas, hazard, robot) for robot in self.robot_cells.tolist()):
@@ -214,16 +230,23 @@ class Simulator:
 
     def _verdict(self, surveyed: bool) -> Outcome | None:
         """How a game stands in which nobody has just won or been caught. Only a new map can take the route away."""
-        if surveyed and all(self.atlas.to_goal[cell] == FAR for cell in self.robot_cells.tolist()):
+        if surveyed and self._is_cut_off():
             return "no-route"
         if self.tick >= self.limit:
             return at_the_limit(self.scenario)
         return None
 
+    def _is_cut_off(self) -> bool:
+        grid, robots = self.grid, self.robot_cells.tolist()
+        if self.itinerary.is_final:
+            return all(self.atlas.to_goal[cell] == FAR for cell in robots)
+        ticks = tick_field(grid.exits, grid.width, *robots)
+        return any(ticks[grid.index(goal)] == FAR for goal in self.itinerary.cells)
+
 
 def at_the_limit(scenario: Scenario) -> Outcome:
     """How a game ends whose time runs out."""
-    return "won" if scenario.goal is None else "late"
+    return "won" if scenario.goal is None and not scenario.goals else "late"
 
 
 def paces(opponent: Opponent) -> bool:
@@ -231,11 +254,22 @@ def paces(opponent: Opponent) -> bool:
     return opponent.kind == "patroller" and not opponent.waypoints
 
 
+def _tour(scenario: Scenario) -> int:
+    """Ticks that are enough to go on from the first of several goals to all the rest, with nothing in the way."""
+    grid = scenario.grid
+    if not scenario.goals or scenario.visit == "any":
+        return 0
+    ticks = tick_field(grid.exits, grid.width, grid.index(scenario.goals[0]))
+    legs = sum(int(ticks[grid.index(goal)]) % FAR for goal in scenario.goals[1:])
+    return 2 * (legs if scenario.visit == "in-order" else min(legs, int(np.count_nonzero(grid.free))))
+
+
 def _default_limit(scenario: Scenario, trip: int) -> int:
     """Time for several long detours, and for visiting every cell where there is searching to do."""
-    if scenario.goal is None and scenario.sight is None:
+    aimless = scenario.goal is None and not scenario.goals
+    if aimless and scenario.sight is None:
         return 500
-    searching = scenario.goal is None or scenario.hidden or not scenario.mapped
+    searching = aimless or scenario.hidden or not scenario.mapped
     return usual_limit(trip, int(np.count_nonzero(scenario.grid.free)) if searching else 0)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from skittish.dynamics.itinerary import Itinerary
 from skittish.navigators.decision import Decision
 from skittish.simulation.scenario import Collapse
 from skittish.simulation.simulator import Outcome
@@ -35,6 +36,8 @@ class Trace:
     seconds: NDArray[np.float64]  # [ticks] spent deciding; the only part that differs between runs of one seed
     radius: float = 0.0  # m, of a robot; with 0, nothing has a body
     opponent_radius: float = 0.0  # m
+    goals: tuple[Cell, ...] = ()  # where there are several, in place of `goal`
+    visit: str = "all"
 
     @property
     def ticks(self) -> int:
@@ -44,6 +47,12 @@ class Trace:
     def path(self) -> list[Cell]:
         """The first robot's cells, its start included."""
         return [(x, y) for x, y in self.robots[:, 0].tolist()]
+
+    @property
+    def visited(self) -> list[tuple[int, Cell]]:
+        """Each of several `goals` that was reached, after the tick on which it was."""
+        itinerary, ticks = Itinerary(self.goals, self.visit), enumerate(self.robots.tolist() if self.goals else ())
+        return [(tick, (x, y)) for tick, robots in ticks for x, y in robots for _ in range(itinerary.pass_by((x, y)))]
 
     def _repr_html_(self) -> str:
         from skittish.views.notebook import trace_html

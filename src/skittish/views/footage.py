@@ -158,12 +158,16 @@ class CellFootage(Footage[Trace]):
         self.radii = np.full(len(trace.kinds), theirs)
         self.hunters = np.array([kind != "obstacle" for kind in trace.kinds], np.bool_)
         self.goals = [] if trace.goal is None else [Goal(np.array(trace.goal, np.float64), 0, None)]
+        reached = {cell: tick for tick, cell in trace.visited if tick < trace.ticks}
+        self.goals += [Goal(np.array(cell, np.float64), 0, reached.get(cell)) for cell in dict.fromkeys(trace.goals)]
         square = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
         self.rubble = [Rubble(collapse.tick, square + cell) for collapse in trace.collapses for cell in collapse.cells]
         self.fogged = trace.sight is not None
         self.facts = [f"walls grown by a radius of {trace.radius:g} m"] * (trace.radius > 0)
         self.facts += [f"sight {trace.sight}"] * self.fogged
         self.rules = trace.goal, trace.sight, trace.mapped, trace.collapses, trace.grid.neighbours
+        if trace.goals:
+            self.rules += trace.goals, trace.visit
         if trace.radius:
             self.rules += trace.radius, trace.opponent_radius
 

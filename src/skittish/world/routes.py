@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from skittish._jit import kernel
 from skittish.errors import NoRouteError
 from skittish.world.fields import FAR, Ticks, downhill, length_field, open_length
 from skittish.world.grid import Grid
 from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, follow, offset
+from skittish.world.terrain import CostToGo, check_costs
 
 Path = NDArray[np.int32]  # flat indices, each one legal move from the last
 
@@ -37,9 +38,16 @@ class Route:
         return len(self.cells) - 1
 
 
-def shortest_route(grid: Grid, start: Cell, goal: Cell) -> Route:
-    """The shortest route over free cells that cuts no corner. Raises NoRouteError if there is none."""
+def shortest_route(grid: Grid, start: Cell, goal: Cell, costs: ArrayLike | None = None) -> Route:
+    """The shortest route over free cells that cuts no corner. Raises NoRouteError if there is none.
+
+    Given `costs` for the cells, indexed [y, x], it is the one that a navigator takes: the cheapest in their sum.
+    """
     start, goal = grid.check_free(start, "start"), grid.check_free(goal, "goal")
+    if costs is not None:
+        way = CostToGo(grid.exits, grid.width, [grid.index(goal)], check_costs(grid, costs)).descend(grid.index(start))
+        if way[-1] == grid.index(goal):
+            return Route([*map(grid.cell_at, way)])
     width, middle = grid.width, (start[1] + goal[1]) / 2
     for most in _guesses(grid, start, goal):
         # No route of at most that length leaves these rows, or even touches the outermost two.

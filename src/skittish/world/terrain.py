@@ -34,7 +34,7 @@ def check_costs(grid: Grid, costs: ArrayLike | None) -> Costs:
     for y, x in np.argwhere(ground & ~sound)[:1].tolist():
         raise SkittishError(f"the cost of cell ({x}, {y}) must be a finite number above 0, not {given[y, x]}")
     cheapest = given[ground].min(initial=np.inf)
-    return np.clip(np.where(sound, given, 0) / cheapest, 1, _DEAREST).ravel()
+    return np.asarray(np.clip(np.where(sound, given, 0) / cheapest, 1, _DEAREST)).ravel()
 
 
 class CostToGo:

@@ -90,6 +90,8 @@ def make_levels(task: str, version: int, *, scenario: Any = None, **settings: An
         return _listed(list(call_checked("not a setting of v0", levels_v0.draw_games, task, **settings)))
     if not isinstance(game := open_scenario(scenario, settings), Scenario):
         raise SkittishError(f"expected a scenario in cells, not {game!r:.60}; skittish/Drive-v0 plays those in metres")
+    if game.goals:
+        raise SkittishError("an environment takes a scenario with at most one goal, not `goals`")
     return _listed([game] * (levels_v0.usual_levels(game.grid) if any(map(paces, game.opponents)) else 1))
 
 

@@ -13,7 +13,7 @@ DEFAULT_IN_METRES = "lobby"
 
 
 def example(name: str = DEFAULT) -> Scenario | DriveScenario:
-    """One of the package's scenarios: `lure`, `search`, `patrol`, `team`, `collapse` or, in metres, `lobby`."""
+    """One of the package's scenarios: `lure`, `search`, `patrol`, `team`, `collapse`, `maze`; in metres, `lobby`."""
     return load_scenario(example_path(name))
 
 

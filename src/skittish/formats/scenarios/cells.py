@@ -1,15 +1,18 @@
 """Scenario files in cells."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
+import numpy as np
 from pydantic import BeforeValidator, Field, FiniteFloat
 
+from skittish.dynamics.itinerary import Itinerary
 from skittish.errors import SkittishError
 from skittish.formats.documents import Document, Key, Keyword, Source, tidy
 from skittish.formats.layout import Layout
 from skittish.formats.scenarios.entries import Items, MapEntry, Position, Positions, open_map
 from skittish.simulation.scenario import OPPONENT_RADIUS, Collapse, Obstacle, Opponent, Scenario
+from skittish.world.fields import FAR, tick_field
 from skittish.world.grid import Point
 from skittish.world.moves import Cell
 
@@ -34,6 +37,10 @@ class _Collapse(Document):
     box: tuple[Position, Position] | None = None
 
 
+def _everywhere_as_none(given: Any) -> Any:
+    return None if isinstance(given, str) and tidy(given) == "everywhere" else given or ()
+
+
 class _ScenarioFile(Document):
     map: MapEntry
     name: str | None = None
@@ -44,6 +51,8 @@ class _ScenarioFile(Document):
     neighbours: int = 8
     start: Position | None = None
     goal: Position | None = None
+    goals: Annotated[Positions | None, BeforeValidator(_everywhere_as_none)] = ()
+    visit: Keyword = "all"
     teammates: Positions = ()
     opponents: Annotated[tuple[_Opponent, ...], Items] = ()
     obstacles: Annotated[tuple[_Obstacle, ...], Items] = ()
@@ -75,13 +84,18 @@ class _Builder:
         with self.source.at("start"):
             start = self.layout.start(file.start)
         with self.source.at("goal"):
-            erased = file.goal is None and "goal" in file.model_fields_set
+            erased = file.goal is None and ("goal" in file.model_fields_set or file.goals != ())
             goal = None if erased else self.layout.goal(file.goal)
+        goals = [self._cell(each, "goals", i) for i, each in enumerate(file.goals or ())]
+        with self.source.at("visit"):
+            visit = Itinerary(goals, file.visit.replace("_", "-")).visit
         return Scenario(
             self.layout.grid,
             start,
             goal,
             [self._opponent(each, i) for i, each in enumerate(file.opponents)],
+            goals=self._everywhere(start) if file.goals is None else goals,
+            visit=visit,
             obstacles=[self._obstacle(each, "obstacles", i) for i, each in enumerate(file.obstacles)],
             collapses=[self._collapse(each, i) for i, each in enumerate(file.collapses)],
             teammates=[self._cell(each, "teammates", i) for i, each in enumerate(file.teammates)],
@@ -90,6 +104,12 @@ class _Builder:
                 include={"radius", "opponent_radius", "sight", "mapped", "hidden", "limit", "work_per_tick"}
             ),
         )
+
+    def _everywhere(self, start: Cell) -> list[Cell]:
+        grid = self.layout.grid
+        return [
+            *map(grid.cell_at, np.flatnonzero(tick_field(grid.exits, grid.width, grid.index(start)) % FAR).tolist())
+        ]
 
     def _cell(self, position: Point, *keys: Key) -> Cell:
         with self.source.at(*keys):

@@ -8,6 +8,7 @@ from typing import Any, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from skittish.dynamics.itinerary import Itinerary
 from skittish.errors import check_count, check_number
 from skittish.formats.archive import Arrays
 from skittish.formats.traces.columns import Words, rows
@@ -39,7 +40,7 @@ def pack(trace: Trace) -> tuple[dict[str, Any], Arrays]:
     decisions = [decision for robot in zip(*trace.decisions, strict=True) for decision in robot]
     words, columns = _pack_decisions(decisions)
     collapses = [(collapse.tick, collapse.cells) for collapse in trace.collapses]
-    header = {key: getattr(trace, key) for key in ("sight", "radius", "opponent_radius")}
+    header = {key: getattr(trace, key) for key in ("sight", "radius", "opponent_radius", "goals", "visit")}
     header |= {"collapses": collapses, "words": words}
     return header, columns | _pack_routes([decision.route for decision in decisions])
 
@@ -57,8 +58,10 @@ def unpack(header: dict[str, Any], arrays: Arrays, grid: Grid, **common: Any) ->
         robots=arrays["robots"].astype(np.int32),
         hazards=arrays["hazards"].astype(np.int32),
         decisions=tuple(tuple(decisions[tick::ticks]) for tick in range(ticks)),
-        radius=check_number("the radius", header.get("radius", 0.0)),  # version 1 has neither
+        radius=check_number("the radius", header.get("radius", 0.0)),  # version 1 has none of these four
         opponent_radius=check_number("the opponents' radius", header.get("opponent_radius", 0.0)),
+        goals=tuple(grid.check_cell(cell, "a goal") for cell in header.get("goals", ())),
+        visit=Itinerary((), header.get("visit", "all")).visit,
         **common,
     )
     _check(trace, len(decisions))

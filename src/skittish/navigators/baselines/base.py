@@ -75,7 +75,7 @@ class Baseline(BaseNavigator):
 
     def _exposure(self, cell: int) -> int:
         clearance = int(self.clearance[cell]) - max(math.ceil(self.reach) - 1, 0)
-        if clearance > 0 and self._is_final and self.to_goal[cell] == 0:
+        if clearance > 0 and self._itinerary.is_final and self.to_goal[cell] == 0:
             return -1  # arriving ends the game before anything else moves
         return max(_OUT_OF_REACH - clearance, 0)
 
