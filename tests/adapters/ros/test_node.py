@@ -107,6 +107,10 @@ class Robot:
             self._executor.spin_once(timeout_sec=0.005)
         return condition()
 
+    def stands(self):
+        """A stop that was sent before an answer may still be heard after it."""
+        return self.listen(lambda: self.velocity == STILL, 30)
+
     def until(self, condition, seconds=60):
         deadline = time.monotonic() + seconds
         while not condition():
@@ -219,7 +223,7 @@ def test_it_stops_when_asked_and_when_the_lidar_does(robot):
     robot.set_off()
     assert robot.call(Trigger, "skittish/stop").success
     robot.until(lambda: robot.said("stop_reason") == "stopped on request")
-    assert robot.velocity == STILL
+    assert robot.stands()
 
 
 def test_it_warns_of_a_rival_on_cmd_vel(robot):
@@ -278,7 +282,7 @@ def test_goals_are_pre_empted_cancelled_and_failed_with_a_reason(robot, actions)
     robot.until(lambda: robot.velocity[0] > 0.2)
     assert robot.result(newer.cancel_goal_async()).goals_canceling
     assert robot.result(newer.get_result_async()).status == GoalStatus.STATUS_CANCELED
-    assert robot.velocity == STILL
+    assert robot.stands()
 
     answer = robot.result(send(50.0, 1.0).get_result_async())
     assert (answer.status, answer.result.error_code) == (GoalStatus.STATUS_ABORTED, 200)
@@ -292,7 +296,7 @@ def test_rvizs_panel_pauses_and_resumes_it(robot, actions):
     for command, active in ((ManageLifecycleNodes.Request.PAUSE, False), (ManageLifecycleNodes.Request.RESUME, True)):
         assert robot.call(ManageLifecycleNodes, "lifecycle_manager_navigation/manage_nodes", command=command).success
         assert robot.call(Trigger, "lifecycle_manager_navigation/is_active").success == active
-        assert robot.velocity == STILL
+        assert robot.stands()
         assert robot.call(Trigger, "skittish/explore").success == active
     robot.call(Trigger, "skittish/stop")
 
@@ -335,5 +339,5 @@ def test_an_exception_stops_the_base():
         robot.set_off()
         robot.maps(OccupancyGrid())
         robot.until(lambda: robot.velocity == STILL or robot.process.poll() is not None)
-        assert robot.listen(lambda: robot.velocity == STILL, 30)
+        assert robot.stands()
         assert robot.process.wait(30) == 1

@@ -68,7 +68,9 @@ class SkittishNode(Node):  # type: ignore[misc]
         self.create_service(Trigger, "~/stop", self._stop)
 
         self._worker, steady = Worker(self._drive), Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(self._driver.period, self._worker.wake)
+        # On the system's clock, a timer would stall when that is set back, and leave the base running.
+        pace = self.get_clock() if self.get_parameter("use_sim_time").value else steady
+        self.create_timer(self._driver.period, self._worker.wake, clock=pace)
         self.create_timer(self._driver.period / 2, self._watch, clock=steady)
         self.create_timer(1.0, lambda: self._outputs.diagnose(self._report), clock=steady)
 
