@@ -72,22 +72,22 @@ def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
             window.walls[row] |= np.uint64(doubt > _OPAQUE) << np.uint64(column)
             if known.last_seen[here] <= known.stale:
                 overdue = (known.now - known.last_seen[here]) / (known.now - known.stale)
-                outlying = max(abs(2 * (left + column) / width - 1), abs(2 * (top + row) / height - 1))
+                outlying = how_outlying(left + column, top + row, width, height)
                 notes.interest[spot] = ORDINARY * (1 - doubt) * overdue * (1 + _OUTLYING * outlying)
     window.exits[CENTRE] = known.exits[cell]
-    rate_patches(window, notes, _POCKET * usual / (1 + usual))
+    rate_patches(window, notes, _POCKET * usual / (1 + usual), np.inf)
 
 
 @subroutine
-def rate_patches(window: Window, notes: Notes, pocket: float) -> None:
-    """Move the notes' interest to the window. A patch of fewer than `pocket` cells counts for so many."""
+def rate_patches(window: Window, notes: Notes, pocket: float, boost: float) -> None:
+    """Move the notes' interest to the window. A small patch counts for `pocket` cells, or `boost` times its own."""
     for row in range(SIDE):
         window.wanted[row] = 0
         for plane in range(PLANES):
             window.interest[plane, row] = 0
     for first in range(SIDE * SIDE):
         if notes.interest[first] > 0:
-            _rate_patch(window, notes, first, pocket)
+            _rate_patch(window, notes, first, pocket, boost)
 
 
 @kernel
@@ -98,6 +98,12 @@ def concede(window: Window, cell: int, width: int, path: Path) -> None:
         spot, away = CENTRE + dy * SIDE + dx, max(abs(dx), abs(dy))
         if away <= RADIUS - window.reach and find_view(window, spot):
             strike_out(window, spot, window.wanted)
+
+
+@inlined
+def how_outlying(x: int, y: int, width: int, height: int) -> float:
+    """From 0 in the middle of a map to 1 at its edge."""
+    return max(abs(2 * x / width - 1), abs(2 * y / height - 1))
 
 
 @inlined
@@ -132,7 +138,7 @@ def _wall_odds(
 
 
 @subroutine
-def _rate_patch(window: Window, notes: Notes, first: int, pocket: float) -> None:
+def _rate_patch(window: Window, notes: Notes, first: int, pocket: float, boost: float) -> None:
     """Move a connected patch of interesting cells from the notes to the window, unless known walls seal it in."""
     interest, patch = notes.interest, notes.patch
     patch[0], interest[first] = first, -interest[first]  # a minus sign marks the cells that are in the patch
@@ -147,7 +153,7 @@ def _rate_patch(window: Window, notes: Notes, first: int, pocket: float) -> None
                 if interest[other] > 0:
                     patch[size], interest[other] = other, -interest[other]
                     size += 1
-    scale = max(pocket / size, 1.0) * entered
+    scale = min(max(pocket / size, 1.0), boost) * entered
     for spot in patch[:size]:
         level = min(int(0.5 - scale * interest[spot]), 2**PLANES - 1)
         row, column, interest[spot] = spot // SIDE, np.uint64(spot % SIDE), 0

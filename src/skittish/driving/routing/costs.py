@@ -21,8 +21,9 @@ class CostSettings(NamedTuple):
     slack: float = 3.0  # m that the robot may go before the field is centred on it again
     usual_work: int = 3000  # a step, on average, for following changes that do not block the way
     hurry: float = 8.0  # times as much, for changes that do
-    most_work: int = 250_000  # in one step, on the whole map
+    most_work: int = 400_000  # in one step, on the whole map
     surprise: float = 2.0  # m by which changes near the robot alter its cost before the whole map is done again
+    far_stride: int = 3  # nodes from one point of a path to the next, beyond the window
     rise: float = 3.0  # m of cost for each metre away from drivable ground
     waypoint_reach: float = 9.0  # m round a waypoint in which its field holds
     waypoint_life: float = 0.5  # s for which that field is kept while the floor changes
@@ -51,27 +52,54 @@ class Field(NamedTuple):
         return corner + step * descend(costs, (at - corner) / step, int(2 * self.ceiling / abs(step)))
 
 
+class Flood:
+    """A wave over the whole map from one point, a slice at a time. It surveys the terrain only as far as it gets."""
+
+    def __init__(self, terrain: Terrain, origin: complex, fence: float = math.inf) -> None:
+        self._terrain, self._origin, self._radius, self.tolls = terrain, origin, COSTS.reach, terrain.tolls
+        terrain.refresh(terrain.window(origin, 2 * terrain.spacing))
+        self.wave = Wave(terrain.tolls, terrain.spacing, *_seeds(terrain, terrain.whole, origin), fence)
+
+    def advance(self, work: float, until: float = math.inf) -> float:
+        """Do about so much work, or settle all that costs less than `until`. Returns the work that is left."""
+        terrain, wave = self._terrain, self.wave
+        while work > 0 and wave.level < until:
+            if wave.level >= self._radius:
+                self._radius = 1.5 * wave.level
+            work -= terrain.refresh(terrain.window(self._origin, self._radius + 1), work)
+            work -= wave.advance(work, min(self._radius, until))
+        return work
+
+
 class CostToGo:
-    """Marches over a window round the robot. Beyond that it relies on a wave over the whole map, which is spread over
-    several steps, and is repeated only if the window shows it to be badly out.
+    """Marches over a window round the robot. Beyond that it relies on a flood of the whole map, which is repeated only
+    for a new map, or if the window shows it to be badly out. The last one serves until the next is ready.
 
     Attributes:
-        field: None until there is a target and its first field is ready.
+        field: None until there is a target and a step has been taken.
     """
 
     def __init__(self, terrain: Terrain, settings: CostSettings = COSTS) -> None:
         self._terrain, self._settings = terrain, settings
         self._spent, self._earned = 0, 0  # work, on the last look at the window and in the steps since
-        self._tolls, self._basis = terrain.tolls, (terrain.floor.grid, terrain.hopeful)
-        self._centre, self._version, self._far_version = 0j, 0, 0
+        self._grid, self._hopeful, self._tolls = terrain.floor.grid, terrain.hopeful, terrain.tolls
+        self._centre, self._version = 0j, 0
         self._swath, self._walls, self._obstacles = np.empty(0, np.intp), 0, terrain.obstacles
         self.head_for(None)
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether a field that leads nowhere means that there is no way, as far as is known."""
+        return self._flood is None or self._hopeless
 
     def head_for(self, target: complex | None) -> None:
         self.target = target
         self.field: Field | None = None
-        self._far: Wave | None = None
-        self._pending = False  # whether the wave over the whole map is under way
+        self._far: Raster | None = None
+        self._flood: Flood | None = None
+        self._flooded = -1  # the floor's version when the last flood began
+        self._hopeless = False  # whether it ended without reaching the robot
+        self._tail = NO_WAY  # the last way from the window's edge that was asked for
 
     def update(self, at: complex) -> None:
         """Do one step's work."""
@@ -79,33 +107,31 @@ class CostToGo:
         self._earned += settings.usual_work
         if self.target is None:
             return
-        (grid, hopeful), self._basis = self._basis, (terrain.floor.grid, terrain.hopeful)
-        remapped = grid is not terrain.floor.grid or hopeful != terrain.hopeful
-        if terrain.tolls is not self._tolls or hopeful != terrain.hopeful:
-            self._tolls, self._far, self._pending, self._swath = terrain.tolls, None, False, self._swath[:0]
-        elif remapped and not self._pending and terrain.floor.version != self._far_version:
-            self._far = None
-        if self._pending:
-            self._march_far(at, self.target)
-        elif self.field is None or remapped or self._strayed(at):
-            self._march_near(at, self.target)
+        relaid = terrain.tolls is not self._tolls or terrain.hopeful != self._hopeful
+        remapped = relaid or terrain.floor.grid is not self._grid
+        self._grid, self._hopeful, self._tolls = terrain.floor.grid, terrain.hopeful, terrain.tolls
+        if relaid:
+            self._flood, self._flooded = None, -1
+        if self.field is None or remapped or self._strayed(at) or self._flood_is_done(at):
+            self._march(at, self.target, remapped)
         elif self._earned >= self._spent or (self._earned * settings.hurry >= self._spent and self._blocked()):
             surveyed = terrain.refresh(self._window(at))
             self._spent, self._earned = 0, 0
             self._obstacles = terrain.obstacles
             if terrain.version != self._version:
-                self._march_near(at, self.target)
+                self._march(at, self.target, remapped)
             self._spent += surveyed
 
     def way_from(self, at: complex) -> Points:
         """All the way to the target, if there is one."""
-        terrain = self._terrain
         if self.field is None or self.target is None or not len(way := self.field.way_from(at)):
             return NO_WAY
-        if self._far is not None and not self._pending and abs(way[-1] - self.target) > 3 * terrain.spacing:
-            most = int(2 * self.field.ceiling / terrain.spacing)
-            way = np.append(way, terrain.corner + terrain.step * descend(self._far.costs, terrain.spot(way[-1]), most))
-        return np.append(way, self.target)
+        if self._far is None or abs(way[-1] - self.target) < 3 * self._terrain.spacing:
+            return np.append(way, self.target)
+        if not len(self._tail) or abs(self._tail[0] - way[-1]) > self._terrain.spacing:
+            onward = Field(self._far, self.field.ceiling).way_from(way[-1])
+            self._tail = np.append(onward[:: self._settings.far_stride], self.target)
+        return np.append(way, self._tail)
 
     def _window(self, at: complex) -> Window:
         terrain, reach = self._terrain, self._settings.reach + self._settings.slack
@@ -124,43 +150,49 @@ class CostToGo:
     def _count_walls(self) -> int:
         return int(np.count_nonzero(self._terrain.floor.cells.take(self._swath) > FREE))
 
-    def _march_near(self, at: complex, target: complex) -> None:
+    def _flood_is_done(self, at: complex) -> bool:
+        """Carry on with it. It is done once it is well past the robot, in a step that has work to spare."""
+        if self._flood is None:
+            return False
+        terrain, settings, wave = self._terrain, self._settings, self._flood.wave
+        far, work = Raster(wave.costs, terrain.corner, terrain.step), float(settings.most_work)
+        while work > 0 and wave.level < (enough := self._cost_under(far, at) + settings.reach):
+            work = self._flood.advance(work, min(enough, wave.level + settings.reach))
+        if work > settings.most_work / 2:
+            self._far, self._flood, self._tail = far, None, NO_WAY
+            self._hopeless = self._cost_under(far, at) == math.inf
+        return self._flood is None
+
+    def _march(self, at: complex, target: complex, remapped: bool) -> None:
         terrain, window = self._terrain, self._window(at)
         surveyed = terrain.refresh(window)
-        wave = march(terrain, window, target, None if self._far is None else self._far.costs[window])
+        self._far = None if self._fits() else self._far
+        wave = march(terrain, window, target, self._far)
         self._spent, self._earned = surveyed + wave.advance() + wave.costs.size // 2, 0
-        if self._pending or self._fits() or self._agrees(_least_near(terrain, at, wave.costs, window), at):
-            self.field, self._pending = finish(terrain, window, wave.costs, self._settings), False
-            self._centre, self._version = at, terrain.version
-            self._swath = _swath(terrain, self.field.way_from(at))
-            self._walls = self._count_walls()
-        else:
-            self._far, self._pending = None, True
+        cost = self._cost_under(Raster(wave.costs, terrain.corner_of(window), terrain.step), at)
+        self.field, self._centre, self._version = finish(terrain, window, wave.costs), at, terrain.version
+        self._swath = _swath(terrain, self.field.way_from(at))
+        self._walls = self._count_walls()
+        if self._fits() or cost <= self._settings.reach:  # no way that leaves the window is shorter than its reach
+            self._flood = None
+        elif self._flood is None and self._is_outdated(cost, at, remapped):
+            self._flood, self._flooded = Flood(terrain, target), terrain.floor.version
 
-    def _agrees(self, cost: float, at: complex) -> bool:
-        """Whether the window's cost for the robot can be trusted, with what is known of the rest of the map."""
-        if cost <= self._settings.reach or self._far is None:  # no way that leaves the window is shorter than its reach
-            return cost <= self._settings.reach
-        expected = _least_near(self._terrain, at, self._far.costs, self._terrain.whole)
-        if cost == expected == math.inf:
-            return self._far.level == math.inf and self._far_version == self._terrain.floor.version
-        return abs(cost - expected) < self._settings.surprise
-
-    def _march_far(self, at: complex, target: complex) -> None:
-        terrain, work = self._terrain, self._settings.most_work
+    def _is_outdated(self, cost: float, at: complex, remapped: bool) -> bool:
+        """Whether what is known of the rest of the map will not do, given the window's cost for the robot."""
         if self._far is None:
-            if terrain.refresh(terrain.whole, work) < work / 2:
-                self._far = Wave(terrain.tolls, terrain.spacing, *_seeds(terrain, terrain.whole, target))
-                self._far_version = terrain.floor.version
-        else:
-            done = 0
-            while done < work and self._far.level < self._far_enough(at, self._far):
-                done += self._far.advance(min(work - done, work / 8))
-            if done < work / 2:
-                self._march_near(at, target)
+            return True
+        expected, changed = self._cost_under(self._far, at), self._flooded != self._terrain.floor.version
+        return (
+            changed
+            if cost == expected == math.inf
+            else (changed and remapped) or abs(cost - expected) > self._settings.surprise
+        )
 
-    def _far_enough(self, at: complex, wave: Wave) -> float:
-        return _least_near(self._terrain, at, wave.costs, self._terrain.whole) + self._settings.reach
+    def _cost_under(self, costs: Raster, at: complex) -> float:
+        """At the drivable node that is nearest to the robot, which may be in a tight spot."""
+        foothold = self._terrain.foothold(at)
+        return math.inf if foothold is None else float(_nearest(costs, np.array([foothold]))[0])
 
 
 class Pursuit:
@@ -182,7 +214,7 @@ class Pursuit:
             terrain.refresh(window)
             if target != self.target or terrain.version != self._version or self.field is None:
                 (wave := march(terrain, window, target)).advance()
-                self.field = finish(terrain, window, wave.costs, settings)
+                self.field = finish(terrain, window, wave.costs)
             self.target, self._time, self._version = target, now, terrain.version
             self.field = self.field if self.field is not None and self.field.leads_from(at) else None
         return self.field
@@ -192,32 +224,33 @@ def load_kernels(terrain: Terrain) -> None:
     """So that no step waits for them."""
     corner = terrain.window(terrain.corner, 0.0)
     (wave := march(terrain, corner, terrain.corner)).advance()
-    descend(finish(terrain, corner, wave.costs, COSTS).raster.values, 0j, 1)
+    descend(finish(terrain, corner, wave.costs).raster.values, 0j, 1)
 
 
-def march(terrain: Terrain, window: Window, target: complex, beyond: Nodes | None = None) -> Wave:
+def march(terrain: Terrain, window: Window, target: complex, beyond: Raster | None = None) -> Wave:
     """A wave in a window, from a target and from what the costs `beyond` say along the window's edge."""
     tolls = walled(terrain.tolls[window])
     seeds, costs = _seeds(terrain, window, target)
     if beyond is not None:
         known = np.full(tolls.shape, np.inf, np.float32)
-        for edge in (np.s_[1], np.s_[-2], np.s_[:, 1], np.s_[:, -2]):
-            known[edge] = beyond[edge]
+        across, up = (terrain.step * np.arange(side) for side in tolls.shape[::-1])
+        for side in (1, -2):
+            known[side] = _nearest(beyond, terrain.corner_of(window) + across + 1j * up[side])
+            known[:, side] = _nearest(beyond, terrain.corner_of(window) + across[side] + 1j * up)
         known.ravel()[seeds] = costs
         seeds = np.flatnonzero(known + tolls < np.inf)
         costs = known.ravel()[seeds]
     return Wave(tolls, terrain.spacing, seeds, costs)
 
 
-def finish(terrain: Terrain, window: Window, costs: Nodes, settings: CostSettings) -> Field:
+def finish(terrain: Terrain, window: Window, costs: Nodes) -> Field:
     """Make a field of a finished wave's costs."""
-    spacing, needed, (rows, columns) = terrain.spacing, terrain.needed, window
+    spacing, needed = terrain.spacing, terrain.needed
     room = terrain.room[window].copy()
     room[[0, -1]] = room[:, [0, -1]] = 0
     levels = needed + spacing, needed, needed - 0.71 * spacing, 0.51 * spacing, 0.0  # a wall is beside a node
-    ceiling = extend(costs, room, levels, settings.rise * spacing, math.ceil(TERRAIN.depth / spacing))
-    corner = terrain.corner + terrain.step * complex(columns.start, rows.start)
-    return Field(Raster(costs, corner, terrain.step), ceiling)
+    ceiling = extend(costs, room, levels, COSTS.rise * spacing, math.ceil(TERRAIN.depth / spacing))
+    return Field(Raster(costs, terrain.corner_of(window), terrain.step), ceiling)
 
 
 def _seeds(terrain: Terrain, window: Window, target: complex) -> tuple[NDArray[np.intp], NDArray[np.floating]]:
@@ -232,11 +265,11 @@ def _seeds(terrain: Terrain, window: Window, target: complex) -> tuple[NDArray[n
     return (up * width + right)[inside], costs[inside]
 
 
-def _least_near(terrain: Terrain, at: complex, costs: Nodes, window: Window) -> float:
-    """The least of a window's costs under a body, whose centre need not be on drivable ground."""
-    near = terrain.window(at, terrain.clearance / 2)
-    rows, columns = (slice(a.start - b.start, a.stop - b.start) for a, b in zip(near, window, strict=True))
-    return float(costs[rows, columns].min(initial=np.inf))
+def _nearest(costs: Raster, points: Points) -> Nodes:
+    """The costs at the nearest nodes."""
+    spots = (points - costs.corner) / costs.step + (0.5 + 0.5j)
+    nodes = np.ravel_multi_index((spots.imag.astype(int), spots.real.astype(int)), costs.values.shape, "clip")
+    return costs.values.take(nodes)
 
 
 def _swath(terrain: Terrain, way: Points) -> NDArray[np.intp]:

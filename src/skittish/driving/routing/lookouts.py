@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from skittish._jit import inlined, kernel, signed, subroutine
 from skittish.driving.routing.coverage import CELL, Ground, centre_of, is_clear, is_unknown, node_at, note_known
 from skittish.driving.routing.settings import SearchSettings
-from skittish.exploration.survey import Notes, rate_patches
+from skittish.exploration.survey import Notes, how_outlying, rate_patches
 from skittish.exploration.window import CENTRE, MAX_REACH, MIDDLE, RADIUS, SIDE, Window
 from skittish.world.moves import STAY, offset
 from skittish.world.raster import Points, squared
@@ -70,7 +70,8 @@ def rate(ground: Ground, layout: Layout, settings: SearchSettings, lookouts: Loo
                 lookouts.sheet[y, x] = _CLEAR + _UNKNOWN * is_unknown(ground, ground.cells, at)
                 if seen <= ground.stale and ground.tolls[node_at(ground, at)] < ground.fence:
                     overdue = (ground.now - seen) / (ground.now - ground.stale)
-                    notes.interest[y // block * SIDE + x // block] += settings.interest * overdue / block**2
+                    weight = overdue * (1 + settings.outlying * how_outlying(column, row, columns, rows))
+                    notes.interest[y // block * SIDE + x // block] += settings.interest / block**2 * weight
                     lookouts.sheet[y, x] |= _WANTED
                     wanted += 1
     return wanted, discovered
@@ -96,7 +97,7 @@ def furnish(
     for spot in range(SIDE * SIDE):
         known = lookouts.merits[spot] and not is_unknown(ground, ground.cells, lookouts.places[spot])
         window.doubt[spot] = 0.0 if known else settings.doubt
-    rate_patches(window, notes, settings.pocket)
+    rate_patches(window, notes, settings.pocket, settings.boost)
     for spot in range(SIDE * SIDE):
         view = window.views[spot]
         view[:] = 0

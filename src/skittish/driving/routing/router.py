@@ -144,9 +144,9 @@ class OwnRouter(Router):
             others = [[other._at, *other._search.way] for other in self._others(now) if isinstance(other, OwnRouter)]
             return self._search.guide(now, at, senses, movers, others)
         self._costs.update(at)
-        if (field := self._costs.field) is None:
-            return Guidance("wait")
-        return Guidance("travel", field.raster, self._costs.target) if field.leads_from(at) else Guidance("no-route")
+        if (field := self._costs.field) is not None and field.leads_from(at):
+            return Guidance("travel", field.raster, self._costs.target)
+        return Guidance("no-route" if self._costs.is_settled else "wait")
 
 
 class GridRouter(Router):

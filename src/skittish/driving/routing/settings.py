@@ -9,15 +9,17 @@ class SearchSettings(NamedTuple):
     inspection: float = 4.0  # m within which a lidar is trusted to notice someone, so that a patrol may pass on
     glance: float = 0.1  # the share of its sight that the robot goes between one look and the next
 
-    depth: float = 3.0  # m of unknown ground that a beam is expected to cross before it meets a wall
+    depth: float = 6.0  # m of unknown ground that a beam is expected to cross before it meets a wall
     doubt: float = 0.3  # the chance that an unknown block is shut
     interest: float = 8.0  # of a whole block; less than 0.5 is overlooked until nothing else is left
-    pocket: float = 8.0  # the fewest blocks that a patch counts for, as coming back for it is dear
-    outlook: Outlook = Outlook(discount=0.89, diagonal=1.41, sequel=0.78, detour=0.2)
-    about_turn: float = 0.15  # the share of what follows that turning round costs
+    pocket: float = 60.0  # blocks that a smaller patch counts for, as coming back for it is dear
+    boost: float = 3.0  # but no more than so many times its own
+    outlying: float = 1.5  # the extra interest of the map's edge, which is on the way to nowhere else
+    outlook: Outlook = Outlook(discount=0.89, diagonal=1.41, sequel=0.85, detour=0.2)
+    about_turn: float = 0.25  # the share of what follows that turning round costs
     wariness: float = 4.0  # m from a hunter within which a way is worth less, down to nothing
 
-    lead: int = 3  # waypoints ahead at which the robot aims
+    lead: int = 4  # waypoints ahead at which the robot aims
     there: float = 0.3  # m from a waypoint that count as reaching it
     astray: float = 3.0  # m from the next waypoint at which it plans afresh
     interval: float = 1.0  # s between looks at whether there is anything new to plan for
@@ -25,5 +27,4 @@ class SearchSettings(NamedTuple):
     patience: float = 12.0  # s, after which it gives up on where it was going until a later round
     fresh_ground: float = 1.0  # m² discovered in an interval that turn a patrol back into exploring
 
-    first_radius: float = 16.0  # m of terrain that a trip brings up to date before it floods; then twice as much
     work: int = 150_000  # nodes of a trip's flood in one step

@@ -104,6 +104,9 @@ class Terrain:
         """Where a point is on the lattice, as `column + 1j * row`."""
         return (at - self.corner) / self.step
 
+    def corner_of(self, window: Window) -> complex:
+        return self.corner + self.step * complex(window[1].start, window[0].start)
+
     def index(self, at: complex) -> int:
         """The flat index of the nearest node."""
         spot, (rows, columns) = self.spot(at), self.tolls.shape

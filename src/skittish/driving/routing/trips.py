@@ -4,8 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skittish.drives.boredom import NEVER
+from skittish.driving.routing.costs import Flood
 from skittish.driving.routing.coverage import CELL, Coverage
 from skittish.driving.routing.marching import Wave, descend
 from skittish.driving.routing.settings import SearchSettings
@@ -26,38 +28,32 @@ class Trip:
     ) -> None:
         self._terrain, self._coverage, self._senses, self._settings = terrain, coverage, senses, settings
         self.way: Way | None = None
-        start = terrain.foothold(at)
-        self._start, self._radius, self._target = at if start is None else start, settings.first_radius, NO_CELLS
-        seeds = NO_CELLS if start is None else np.array([terrain.index(start)])
-        self._wave: Wave | None = Wave(terrain.tolls, terrain.spacing, seeds, np.zeros(len(seeds)), terrain.fence)
+        start, self._target, self._level = terrain.foothold(at), NO_CELLS, -math.inf
+        self._start = at if start is None else start
+        self._flood: Flood | None = Flood(terrain, self._start, terrain.fence)
         self._rings = [(NO_CELLS, np.empty(0, np.float32))]  # the cells that have been reached, and their costs
-        self._level = -math.inf
 
     def is_worthwhile(self) -> bool:
         return bool(self._coverage.boredom.interesting(self._target).any())
 
     def seek(self, others: Sequence[Way]) -> None:
         """Do one step's work, leaving to teammates what lies where their ways end."""
-        terrain, boredom, wave, work = self._terrain, self._coverage.boredom, self._wave, self._settings.work
-        assert wave is not None
+        assert self._flood is not None
+        boredom, wave, work = self._coverage.boredom, self._flood.wave, self._settings.work
         if wave.level < math.inf:
-            while work > 0 and wave.level < math.inf:
-                self._radius *= 2 if wave.level >= self._radius else 1
-                work -= terrain.refresh(terrain.window(self._start, self._radius + 1), work)
-                work -= wave.advance(work, self._radius)
-            cells, costs = self._coverage.reached(terrain, wave.costs, self._start, self._level, wave.level)
-            self._rings.append((cells, costs))
+            is_spent = self._flood.advance(work) < work / 2
+            self._rings.append(self._coverage.reached(self._terrain, wave.costs, self._start, self._level, wave.level))
             self._level = wave.level
-            if self._choose(wave, cells, costs, others) or wave.level < math.inf or work < self._settings.work / 2:
+            if self._choose(wave, *self._rings[-1], others) or is_spent:
                 return
         cells, costs = (np.concatenate(part) for part in zip(*self._rings, strict=True))
         dull = cells[~boredom.interesting(cells)]
         if len(dull) and (boredom.stale != NEVER or len(dull) == len(cells)):  # until all is explored, it helps others
             boredom.renew(dull, in_team=bool(others))
         if not (self._choose(wave, cells, costs, others) or self._choose(wave, cells, costs, ())):
-            self.way, self._wave, self._rings = [], None, []
+            self.way, self._flood, self._rings = [], None, []
 
-    def _choose(self, wave: Wave, cells: Indices, costs: np.ndarray, others: Sequence[Way]) -> bool:
+    def _choose(self, wave: Wave, cells: Indices, costs: NDArray[np.float32], others: Sequence[Way]) -> bool:
         """Take the nearest of these cells that is of interest, if any is."""
         terrain, wanted = self._terrain, self._coverage.boredom.interesting(cells)
         cells, costs = cells[wanted], costs[wanted]
@@ -69,5 +65,5 @@ class Trip:
             end, stride = self._coverage.centres(self._target)[0], round(self._senses.block * CELL / terrain.spacing)
             back = descend(wave.costs, terrain.spot(end), int(2 * costs.min() / terrain.spacing) + 2)
             self.way = (terrain.corner + terrain.step * back[:: max(stride, 1)][::-1]).tolist()
-            self._wave, self._rings = None, []
+            self._flood, self._rings = None, []
         return bool(len(cells))
