@@ -77,7 +77,7 @@ class Driver:
             seed=check_count("seed", seed),
         )
         tuning, allowance = allot(tuning.checked(), budget, without)
-        router = make_router(Floor(grid), chassis, navigator, cell_size, seed, **settings)
+        router = make_router(Floor(grid), chassis, navigator, cell_size, seed, tuning.search, **settings)
         self._pipeline = Pipeline(router, chassis, terms, tuning, allowance)
         self._time: float | None = None
         self._stopping, self._danger = False, 0.0

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from skittish.driving.perception.settings import DetectionSettings, EvidenceSettings, LidarSettings, TrackingSettings
+from skittish.driving.routing.settings import SearchSettings
 from skittish.errors import check_number
 
 
@@ -140,6 +141,7 @@ class Tuning(NamedTuple):
     tracking: TrackingSettings = TrackingSettings()
     intent: IntentSettings = IntentSettings()
     prediction: PredictionSettings = PredictionSettings()
+    search: SearchSettings = SearchSettings()
     steering: SteeringSettings = SteeringSettings()
     costs: CostSettings = CostSettings()
     planning: PlanningSettings = PlanningSettings()

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from skittish.drives.boredom import NEVER, Boredom
-from skittish.exploration.beam import Outlook, best_path, new_beam
+from skittish.exploration.beam import Outlook, best_path
 from skittish.exploration.frustration import Frustration
-from skittish.exploration.survey import ORDINARY, Knowledge, concede, new_notes, survey
+from skittish.exploration.survey import ORDINARY, Knowledge, concede, survey
 from skittish.exploration.trips import Scout
-from skittish.exploration.window import RADIUS, new_window
+from skittish.exploration.window import MAX_REACH, RADIUS
+from skittish.exploration.workspace import workspace
 from skittish.world.chart import Chart, Indices
 from skittish.world.moves import MOVE_BY_SHIFT, Cell, Exits
 from skittish.world.occupancy import UNKNOWN
@@ -38,7 +39,6 @@ class Explorer:
         self.teammates: Sequence[Path] = ()
         self._chart, self._sight = chart, sight or ASSUMED_SIGHT
         self._memory, self._scout = Boredom(chart.exits.size, patrol, seed), Scout(chart)
-        self._window, self._notes, self._beam = new_window(self._sight), new_notes(), new_beam()
         self._frustration = Frustration(chart)
         self._path = self._trip = _NO_PATH
         self._patience, self._planned_at = _PATIENCE, self._memory.now
@@ -46,7 +46,7 @@ class Explorer:
         self._hopeful = False  # unknown cells are worth a visit only if something reports what is there
         # Compile now what a tick might need.
         self._imagine([0])
-        concede(self._window, 0, chart.width, _NO_PATH)
+        concede(workspace(self._sight).window, 0, chart.width, _NO_PATH)
         self._look_ahead(0)
 
     def saw(self, free: Indices, blocked: Indices) -> None:
@@ -85,13 +85,13 @@ class Explorer:
         return np.concatenate(views, dtype=np.int64)
 
     def _look_ahead(self, cell: int) -> Path:
-        chart, memory, window = self._chart, self._memory, self._window
+        chart, memory, (window, notes, beam) = self._chart, self._memory, workspace(self._sight)
         maps = chart.occupancy, chart.exits, self._prospects, self._hopeful
-        survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale), self._notes, cell)
+        survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale), notes, cell)
         for other in self.teammates:
             concede(window, cell, chart.width, other)
         path, worth = np.empty(RADIUS, np.int32), np.zeros(RADIUS)
-        length, self.work = best_path(window, self._beam, _OUTLOOK, cell, chart.width, self._path, path, worth)
+        length, self.work = best_path(window, beam, _OUTLOOK, cell, chart.width, self._path, path, worth)
         open_ground = ORDINARY * (2 * window.reach + 1) * _OUTLOOK.discount / (1 - _OUTLOOK.discount)
         self.boredom, self._expectant = max(1 - float(worth[length - 1]) / open_ground, 0.0), bool(worth[1])
         return path[:length]
@@ -134,5 +134,5 @@ class Explorer:
         width = self._chart.width
         for path in self.teammates:
             y, x = divmod(int(path[-1]), width)
-            cells = cells[np.hypot(cells % width - x, cells // width - y) > 2 * self._window.reach]
+            cells = cells[np.hypot(cells % width - x, cells // width - y) > 2 * min(self._sight, MAX_REACH)]
         return cells

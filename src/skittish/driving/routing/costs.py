@@ -21,7 +21,7 @@ class CostSettings(NamedTuple):
     slack: float = 3.0  # m that the robot may go before the field is centred on it again
     usual_work: int = 3000  # a step, on average, for following changes that do not block the way
     hurry: float = 8.0  # times as much, for changes that do
-    most_work: int = 400_000  # in one step, on the whole map
+    most_work: int = 300_000  # in one step, on the whole map
     surprise: float = 2.0  # m by which changes near the robot alter its cost before the whole map is done again
     far_stride: int = 3  # nodes from one point of a path to the next, beyond the window
     rise: float = 3.0  # m of cost for each metre away from drivable ground
@@ -56,7 +56,7 @@ class Flood:
     """A wave over the whole map from one point, a slice at a time. It surveys the terrain only as far as it gets."""
 
     def __init__(self, terrain: Terrain, origin: complex, fence: float = math.inf) -> None:
-        self._terrain, self._origin, self._radius, self.tolls = terrain, origin, COSTS.reach, terrain.tolls
+        self._terrain, self._origin, self._radius = terrain, origin, COSTS.reach
         terrain.refresh(terrain.window(origin, 2 * terrain.spacing))
         self.wave = Wave(terrain.tolls, terrain.spacing, *_seeds(terrain, terrain.whole, origin), fence)
 
@@ -90,15 +90,17 @@ class CostToGo:
     @property
     def is_settled(self) -> bool:
         """Whether a field that leads nowhere means that there is no way, as far as is known."""
-        return self._flood is None or self._hopeless
+        return not self._flooding or self._hopeless
 
     def head_for(self, target: complex | None) -> None:
         self.target = target
         self.field: Field | None = None
         self._far: Raster | None = None
         self._flood: Flood | None = None
+        self._flooding = False
         self._flooded = -1  # the floor's version when the last flood began
         self._hopeless = False  # whether it ended without reaching the robot
+        self._way = NO_WAY  # the last that there was, in the window
         self._tail = NO_WAY  # the last way from the window's edge that was asked for
 
     def update(self, at: complex) -> None:
@@ -112,7 +114,7 @@ class CostToGo:
         self._grid, self._hopeful, self._tolls = terrain.floor.grid, terrain.hopeful, terrain.tolls
         if relaid:
             self._flood, self._flooded = None, -1
-        if self.field is None or remapped or self._strayed(at) or self._flood_is_done(at):
+        if self.field is None or remapped or self._strayed(at) or self._flood_is_done(at, self.target):
             self._march(at, self.target, remapped)
         elif self._earned >= self._spent or (self._earned * settings.hurry >= self._spent and self._blocked()):
             surveyed = terrain.refresh(self._window(at))
@@ -133,6 +135,15 @@ class CostToGo:
             self._tail = np.append(onward[:: self._settings.far_stride], self.target)
         return np.append(way, self._tail)
 
+    def blockage(self) -> complex | None:
+        """Where scans have first cut the last way that there was, if they have."""
+        floor = self._terrain.floor
+        scanned = (floor.cells.take(self._swath) > FREE) & (floor.mapped.take(self._swath) <= FREE)
+        if not scanned.any():
+            return None
+        row, column = divmod(int(self._swath[scanned.argmax()]), floor.cells.shape[1])
+        return floor.corner + floor.step * complex(column + 0.5, row + 0.5)
+
     def _window(self, at: complex) -> Window:
         terrain, reach = self._terrain, self._settings.reach + self._settings.slack
         return terrain.whole if self._fits() else terrain.window(at, reach)
@@ -150,18 +161,22 @@ class CostToGo:
     def _count_walls(self) -> int:
         return int(np.count_nonzero(self._terrain.floor.cells.take(self._swath) > FREE))
 
-    def _flood_is_done(self, at: complex) -> bool:
+    def _flood_is_done(self, at: complex, target: complex) -> bool:
         """Carry on with it. It is done once it is well past the robot, in a step that has work to spare."""
-        if self._flood is None:
+        terrain, settings = self._terrain, self._settings
+        if not self._flooding:
             return False
-        terrain, settings, wave = self._terrain, self._settings, self._flood.wave
+        if self._flood is None:  # setting it up is a step's work
+            self._flood, self._flooded = Flood(terrain, target), terrain.floor.version
+            return False
+        wave = self._flood.wave
         far, work = Raster(wave.costs, terrain.corner, terrain.step), float(settings.most_work)
         while work > 0 and wave.level < (enough := self._cost_under(far, at) + settings.reach):
             work = self._flood.advance(work, min(enough, wave.level + settings.reach))
         if work > settings.most_work / 2:
-            self._far, self._flood, self._tail = far, None, NO_WAY
+            self._far, self._flood, self._flooding, self._tail = far, None, False, NO_WAY
             self._hopeless = self._cost_under(far, at) == math.inf
-        return self._flood is None
+        return not self._flooding
 
     def _march(self, at: complex, target: complex, remapped: bool) -> None:
         terrain, window = self._terrain, self._window(at)
@@ -171,12 +186,14 @@ class CostToGo:
         self._spent, self._earned = surveyed + wave.advance() + wave.costs.size // 2, 0
         cost = self._cost_under(Raster(wave.costs, terrain.corner_of(window), terrain.step), at)
         self.field, self._centre, self._version = finish(terrain, window, wave.costs), at, terrain.version
-        self._swath = _swath(terrain, self.field.way_from(at))
+        if len(way := self.field.way_from(at)):
+            self._way = way
+        self._swath = _swath(terrain, self._way)
         self._walls = self._count_walls()
         if self._fits() or cost <= self._settings.reach:  # no way that leaves the window is shorter than its reach
-            self._flood = None
-        elif self._flood is None and self._is_outdated(cost, at, remapped):
-            self._flood, self._flooded = Flood(terrain, target), terrain.floor.version
+            self._flood, self._flooding = None, False
+        else:
+            self._flooding = self._flooding or self._is_outdated(cost, at, remapped)
 
     def _is_outdated(self, cost: float, at: complex, remapped: bool) -> bool:
         """Whether what is known of the rest of the map will not do, given the window's cost for the robot."""

@@ -146,7 +146,7 @@ class OwnRouter(Router):
         self._costs.update(at)
         if (field := self._costs.field) is not None and field.leads_from(at):
             return Guidance("travel", field.raster, self._costs.target)
-        return Guidance("no-route" if self._costs.is_settled else "wait")
+        return Guidance("no-route", watch=self._costs.blockage()) if self._costs.is_settled else Guidance("wait")
 
 
 class GridRouter(Router):
@@ -172,6 +172,7 @@ def make_router(
     navigator: NavigatorSpec = "skittish",
     cell_size: float | None = None,
     seed: int = 0,
+    tuning: SearchSettings = SearchSettings(),  # noqa: B008
     **settings: Any,
 ) -> Router:
     """`settings` are those of a grid navigator; or else `sight`, in cells of `cell_size`, and `patrol`."""
@@ -179,11 +180,11 @@ def make_router(
     settings = {key: value for key, value in settings.items() if value is not None or key not in ("sight", "patrol")}
     if navigator != "skittish":
         return GridRouter(floor, chassis, size, functools.partial(make_navigator, navigator, seed=seed, **settings))
-    for key in settings.keys() - {"sight", "patrol", "without", "search"}:
+    for key in settings.keys() - {"sight", "patrol", "without"}:
         raise unknown_name("setting", key, ("sight", "patrol", "without"))
     sight = check_count("sight", settings["sight"], 1) if "sight" in settings else None
     coverage = Coverage(floor, settings.get("patrol", "steady"), seed)
-    return OwnRouter(floor, chassis, size, sight, coverage, settings.get("search", SearchSettings()))
+    return OwnRouter(floor, chassis, size, sight, coverage, tuning)
 
 
 def check_goal(grid: Grid, goal: Point, room: float) -> complex:

@@ -13,6 +13,7 @@ from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.terrain import Terrain
 from skittish.driving.routing.tours import Senses, TourPlanner, Way
 from skittish.driving.routing.trips import Trip
+from skittish.errors import check_count
 from skittish.world.raster import Points
 
 
@@ -27,6 +28,8 @@ class Search:
     """
 
     def __init__(self, terrain: Terrain, coverage: Coverage, settings: SearchSettings) -> None:
+        check_count("a search's lead", settings.lead, 1)
+        check_count("a search's work", settings.work, 1)
         self._terrain, self._coverage, self._settings = terrain, coverage, settings
         self._tours, self._pursuit = TourPlanner(terrain, coverage, settings), Pursuit(terrain)
         self._senses, self._tolls = Senses(0.0, 0.0), terrain.tolls

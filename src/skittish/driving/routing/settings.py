@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-from skittish.exploration.beam import Outlook
-
 
 class SearchSettings(NamedTuple):
     inspection: float = 4.0  # m within which a lidar is trusted to notice someone, so that a patrol may pass on
@@ -15,7 +13,8 @@ class SearchSettings(NamedTuple):
     pocket: float = 60.0  # blocks that a smaller patch counts for, as coming back for it is dear
     boost: float = 3.0  # but no more than so many times its own
     outlying: float = 1.5  # the extra interest of the map's edge, which is on the way to nowhere else
-    outlook: Outlook = Outlook(discount=0.89, diagonal=1.41, sequel=0.85, detour=0.2)
+    discount: float = 0.89  # for each block driven until a place is seen
+    sequel: float = 0.85  # the share of its own rate of gain that a tour is expected to keep up after its end
     about_turn: float = 0.25  # the share of what follows that turning round costs
     wariness: float = 4.0  # m from a hunter within which a way is worth less, down to nothing
 

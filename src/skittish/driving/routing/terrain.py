@@ -52,6 +52,7 @@ class Terrain:
         self._settings, self._radius = settings, chassis.radius
         self.obstacles: frozenset[Disc] = frozenset()
         self._noted: int = floor.version
+        self._storage = np.empty(0, np.float32)
         self._lay_out()
         self._survey((0, 1, 0, 1))  # loads the kernel
 
@@ -151,7 +152,10 @@ class Terrain:
         self.corner, self.step = floor.corner, floor.step / size * self.spacing
         shape = [max(math.ceil(side * size / self.spacing) + 1, 3) for side in floor.cells.shape]
         self.room: Nodes = np.zeros(shape, np.float32)
-        self.tolls: Nodes = np.full(shape, np.inf, np.float32)
+        if len(self._storage) < (nodes := math.prod(shape)):  # fresh memory is slow, and SLAM's maps grow bit by bit
+            self._storage = np.full(nodes + nodes // 4, np.inf, np.float32)
+        self.tolls: Nodes = self._storage[:nodes].reshape(shape)
+        self.tolls[:] = np.inf
         self._cells = floor.cells
         self._noted = floor.version
         self._stale: NDArray[np.bool_] = np.ones(floor.changed.shape, np.bool_)  # for each of the floor's tiles

@@ -11,9 +11,11 @@ from skittish.driving.routing.guidance import NOBODY, Movers
 from skittish.driving.routing.lookouts import LARGEST_BLOCK, SPAN, Layout, furnish, new_lookouts, rate
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.terrain import TERRAIN, Terrain
-from skittish.exploration.beam import best_path, new_beam
-from skittish.exploration.survey import concede, new_notes
-from skittish.exploration.window import CENTRE, MAX_REACH, MIDDLE, RADIUS, SIDE, new_window
+from skittish.exploration.beam import Outlook, best_path
+from skittish.exploration.survey import concede
+from skittish.exploration.window import CENTRE, MAX_REACH, MIDDLE, RADIUS, SIDE
+from skittish.exploration.workspace import Workspace, workspace
+from skittish.world.moves import DIAGONAL
 from skittish.world.routes import Path
 
 Way = list[complex]  # waypoints, about a block apart
@@ -36,8 +38,7 @@ class TourPlanner:
 
     def __init__(self, terrain: Terrain, coverage: Coverage, settings: SearchSettings) -> None:
         self._terrain, self._settings = terrain, settings
-        self._window = new_window(MAX_REACH)._replace(given=True)
-        self._notes, self._beam, self._lookouts = new_notes(), new_beam(), new_lookouts()
+        self._lookouts = new_lookouts()
         # Load the kernels now, so that no step waits for them. The window lies off the map, so nothing is noted.
         self.survey(coverage, terrain.corner - 1e4 * terrain.step * (1 + 1j), Senses(0.0, 0.0))
         self._search(terrain.corner, 0j, [], NOBODY, [])
@@ -53,7 +54,7 @@ class TourPlanner:
         self._nodes = self._terrain.window(at, (SPAN + 1) * side * (abs(turn.real) + abs(turn.imag)))
         self._terrain.refresh(self._nodes)
         self._ground = coverage.ground(self._terrain)
-        self._wanted, discovered = rate(self._ground, self._layout, self._settings, self._lookouts, self._notes)
+        self._wanted, discovered = rate(self._ground, self._layout, self._settings, self._lookouts, _workspace().notes)
         coverage.discovered += discovered
 
     def plan(self, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
@@ -63,22 +64,22 @@ class TourPlanner:
         )
 
     def _search(self, start: complex, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
-        window, settings, (rows, columns) = self._window, self._settings, self._nodes
+        (window, notes, beam), settings, (rows, columns) = _workspace(), self._settings, self._nodes
         owners = np.empty((rows.stop - rows.start + 2, columns.stop - columns.start + 2), np.int16)
         box, queue = (rows.start, rows.stop, columns.start, columns.stop), np.empty(owners.size, np.uint32)
-        furnish(self._ground, self._layout, settings, start, box, owners, queue, self._lookouts, self._notes, window)
+        furnish(self._ground, self._layout, settings, start, box, owners, queue, self._lookouts, notes, window)
         for way in [[start], *others]:  # what should be in sight already, and is not, is not to be had from near here
             concede(window, CENTRE, SIDE, self._spots(way))
         self._deter(start, heading, movers)
         path, worth = np.empty(RADIUS, np.int32), np.zeros(RADIUS)
         before = np.concatenate(([CENTRE, CENTRE], (spots := self._spots(last))[spots != CENTRE]), dtype=np.int32)
-        length, _ = best_path(window, self._beam, settings.outlook, CENTRE, SIDE, before, path, worth)
+        length, _ = best_path(window, beam, _outlook(settings), CENTRE, SIDE, before, path, worth)
         return self._lookouts.places[path[1:length]].tolist()  # type: ignore[no-any-return]
 
     def _deter(self, start: complex, heading: complex, movers: Movers) -> None:
         """Make ways worth less that turn round, or that pass near a hunter."""
-        doubt, places, settings = self._window.doubt, self._lookouts.places, self._settings
-        certain = 1 / settings.outlook.detour  # the doubt that leaves a way worthless
+        doubt, places, settings = _workspace().window.doubt, self._lookouts.places, self._settings
+        certain = 1 / _outlook(settings).detour  # the doubt that leaves a way worthless
         ahead = np.cos(np.angle((places[_BESIDE] - start) * heading.conjugate()))
         doubt[_BESIDE] += certain * settings.about_turn * abs(heading) * (1 - ahead) / 2
         hunting = movers.hostility > 0.5
@@ -91,3 +92,11 @@ class TourPlanner:
         spots = (np.array(way, complex) - self._layout.corner) / (self._layout.block * CELL)
         spots = spots[(abs(spots.real - MIDDLE) < RADIUS) & (abs(spots.imag - MIDDLE) < RADIUS)]
         return np.asarray(spots.imag.astype(np.int32) * SIDE + spots.real.astype(np.int32))
+
+
+def _workspace() -> Workspace:
+    return workspace(MAX_REACH, given=True)
+
+
+def _outlook(settings: SearchSettings) -> Outlook:
+    return Outlook(settings.discount, DIAGONAL, settings.sequel)
