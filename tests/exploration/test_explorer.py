@@ -1,3 +1,5 @@
+import copy
+import pickle
 from itertools import islice
 
 import numpy as np
@@ -7,6 +9,8 @@ from hypothesis import strategies as st
 
 import skittish as sk
 from skittish._jit import on_first_compile
+from skittish.exploration.explorer import Explorer
+from skittish.world.chart import Chart
 
 KINDS = ("scatter", "rooms", "maze", "warehouse")
 
@@ -158,3 +162,25 @@ def test_nothing_compiles_in_a_step():
     with on_first_compile(lambda: compiled.append(True)):
         list(islice(ticks, 400))
     assert not compiled
+
+
+def test_a_wall_that_is_seen_on_a_long_way_back_is_planned_round_at_once():
+    navigator = searcher(hall := sk.Grid(np.zeros((5, 120))))
+    long_way = next(decision for _, decision in walk(hall, navigator, (60, 2)) if len(decision.route) > 30)
+    navigator.observe(blocked=long_way.route[4:5])
+    assert long_way.route[4].tolist() not in navigator.step(long_way.cell).route.tolist()
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda explorer: pickle.loads(pickle.dumps(explorer))])
+def test_a_copy_plans_as_the_original_does(duplicate):
+    chart = Chart(sk.generate_map("rooms", 20))
+    explorer, cell = Explorer(chart, 3, 0, "random"), 0
+    with on_first_compile(lambda: pytest.fail("compiled")):
+        for tick in range(200):
+            if tick % 50 == 0:
+                twin = duplicate(explorer)
+            path = explorer.plan(cell)
+            assert np.array_equal(twin.plan(cell), path)
+            cell = int(path[1])
+    assert twin.mode == "patrol"
+    assert len(pickle.dumps(twin)) < 50_000

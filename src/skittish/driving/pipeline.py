@@ -28,6 +28,8 @@ from skittish.world.raster import Points, Raster
 
 NO_PATH = np.zeros((0, 2))
 
+_AHEAD = 0.4  # rad to either side, which any lidar that faces forward has in view
+
 
 class Pipeline:
     """`to_go` is the metres that are left, or inf with no route."""
@@ -106,6 +108,8 @@ class Pipeline:
                 self._tuning.steering,
             )
             mode, path = _mode(guidance, choice), self._path(guidance, choice)
+            if guidance.watch is not None and choice.is_plain:
+                wanted = self._keep_in_view(guidance.watch, pose)
             chases = dict(zip(threats.hunters["owner"].tolist(), choice.chases, strict=True))
 
         allowed = self._terms.period if odometry.velocity == STILL else min(seconds, self._terms.timeout)
@@ -146,6 +150,10 @@ class Pipeline:
         if abs(error) <= self._terms.heading_tolerance * (1 if self.odometry.velocity == STILL else 0.6):
             return STILL, "arrived"
         return face(self._chassis, error, self._terms.period, self._tuning.steering), "travel"
+
+    def _keep_in_view(self, place: complex, pose: Pose) -> Velocity:
+        error = cmath.phase((place - complex(*pose[:2])) * cmath.rect(1, -pose[2]))
+        return face(self._chassis, error, self._terms.period, self._tuning.steering) if abs(error) > _AHEAD else STILL
 
     def _path(self, guidance: Guidance, choice: Choice) -> np.ndarray:
         """The rollout, and then the route."""
