@@ -95,6 +95,11 @@ def test_it_shows_the_map_and_the_decision_of_a_tick(page, watch, play):
     assert not cells_in(style.PLAN, board(page))
 
 
+def test_a_goal_among_several_vanishes_once_reached(page, watch, play):
+    watch(replace(play(), goal=None, goals=((5, 1), (12, 1), (19, 1))), "#7")
+    assert {(x // 10, y // 10) for x, y in cells_in(style.GOAL, board(page, 200, 80))} == {(12, 1), (19, 1)}
+
+
 def test_plans_that_share_their_ends_are_told_apart(page, watch, play):
     plans = [[(1, 2), (2, 2), (3, 2)], [(5, 7), (6, 7), (2, 2), (3, 2)], [], [(9, 3)], [(8, 3), (9, 3)], [(9, 3)]]
     trace = play(limit=len(plans), opponents=[])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 import skittish as sk
@@ -28,6 +30,15 @@ def test_a_win(play):
 )
 def test_other_endings(play, changes, words):
     assert words in tell(play(**changes))
+
+
+@pytest.mark.parametrize(("visit", "words"), [("all", "every goal in 19 ticks"), ("any", "a goal in 5 ticks")])
+def test_several_goals(play, visit, words):
+    trace = replace(
+        play(limit=19 if visit == "all" else 5), goal=None, goals=((5, 1), (19, 1)), visit=visit, outcome="won"
+    )
+    assert words in tell(trace)
+    assert f"2 goals ({visit})" in setting(trace)
 
 
 def test_the_setting(play):

@@ -92,9 +92,10 @@ class Footage(ABC, Generic[T]):
     radii: Numbers  # [hazards]
     hunters: NDArray[np.bool_]  # [hazards]; the rest are only in the way
     goals: list[Goal]
+    errand = "the goal"  # what must be reached, in words
     rubble: list[Rubble]
     fogged: bool  # whether there is floor that the robots have yet to see
-    facts: list[str]  # the robot's body and senses, in words
+    facts: list[str]  # the robot's body, senses and goals, in words
     rules: tuple[Any, ...]  # all that sets the game apart, besides its map and who is on it
     plan_step: float  # between the points of a plan
 
@@ -168,6 +169,9 @@ class CellFootage(Footage[Trace]):
         self.rules = trace.goal, trace.sight, trace.mapped, trace.collapses, trace.grid.neighbours
         if trace.goals:
             self.rules += trace.goals, trace.visit
+            self.facts.append(f"{len(self.goals)} goal{'s' * (len(self.goals) > 1)} ({trace.visit})")
+        if len(self.goals) > 1:
+            self.errand = "a goal" if trace.visit == "any" else "every goal"
         if trace.radius:
             self.rules += trace.radius, trace.opponent_radius
 

@@ -53,7 +53,9 @@ class Picture(Canvas):
         for i, trail in enumerate(scene.trails):
             self.line(self.points(trail), 0.2 * self.unit, style.team_colour(i), 0.8)
         self.marks(self.points(scene.route), 0.15 * self.unit, style.PLAN)
-        self.marks(self.points(scene.goal), 0.7 * self.unit, style.GOAL, width=0.2 * self.unit)
+        goals = self.points(scene.goal)
+        ring = (0.7 if len(goals) == 1 else 0.3) * self.unit  # every cell may be one
+        self.marks(goals, ring, style.GOAL, width=0.3 * ring)
         if scene.bodies is None:
             self._draw_marks(scene)
         else:

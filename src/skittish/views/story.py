@@ -56,11 +56,11 @@ def headline(game: AnyFootage) -> str:
     time = duration(game, game.trace.ticks)
     bumped = game.in_metres and _touched(game) and not game.hunters[game.nearest(-1)[1]]
     return {
-        "won": f"reached the goal in {time}" if game.goals else f"lasted all {time}",
+        "won": f"reached {game.errand} in {time}" if game.goals else f"lasted all {time}",
         "caught": f"{'collided' if bumped else 'caught'} after {time}",
         "crashed": f"hit a wall after {time}",
         "late": f"out of time after {time}",
-        "no-route": f"cut off after {time}" if game.trace.ticks else "no route to the goal",
+        "no-route": f"cut off after {time}" if game.trace.ticks else f"no route to {game.errand}",
     }[game.trace.outcome]
 
 
@@ -117,17 +117,18 @@ def _facts(game: AnyFootage) -> list[str]:
 
 
 def _fate(game: AnyFootage) -> str:
-    trace, time = game.trace, duration(game, game.trace.ticks)
+    trace, time, errand = game.trace, duration(game, game.trace.ticks), game.errand
     if trace.outcome == "won":
         return f"won: it {'' if game.goals else 'had no goal, and '}{headline(game)}"
     if trace.outcome == "late":
-        return f"lost: it had not reached the goal when its {time} ran out"
+        return f"lost: it had not reached {errand} when its {time} ran out"
     if trace.outcome == "crashed":
         return f"lost: it {headline(game)}"
     if trace.outcome == "no-route" and trace.ticks:
-        return f"lost: {'walls' if game.in_metres else 'a collapse'} cut it off from the goal after {time}"
+        goal = "the goal" if len(game.goals) == 1 else "its goals"
+        return f"lost: {'walls' if game.in_metres else 'a collapse'} cut it off from {goal} after {time}"
     if trace.outcome == "no-route":
-        return "has no route to the goal: walls or unmapped space lie between them"
+        return f"has no route to {errand}: walls or unmapped space lie between them"
     if not _touched(game):
         return f"lost: it was buried by a collapse after {time}"
     culprit = game.nearest(-1)[1]

@@ -27,7 +27,7 @@ class Board {
     if (layers.scan && robot.scans && tick >= 0) this.drawScan(robot.scans.at(tick));
     if (layers.trails) this.drawTrails(hazards, time);
     if (layers.plan) game.robots.forEach((each) => this.drawPlan(each, time));
-    game.goals.forEach((goal) => this.drawGoal(goal, time));
+    this.drawGoals(time);
     beliefs.forEach((belief) => this.drawBelief(belief));
     hazards.forEach((hazard) => this.drawHazard(hazard, time));
     if (!over) this.drawLabels(beliefs, hazards, time);
@@ -76,12 +76,14 @@ class Board {
     pen.discs(plan.filter((_, i) => i % spacing === 0), 0.13 * pen.unit, { fillStyle: colour });
   }
 
-  drawGoal({ at, radius, reached }, time) {
-    const { pen, theme } = this;
-    const size = Math.max(radius * pen.scale, 0.42 * pen.unit);
-    const done = reached !== null && time >= reached;
-    pen.discs([at], done ? size : 2 * size, { fillStyle: theme.goal, globalAlpha: done ? 0.5 : 0.18 });
-    if (!done) pen.discs([at], size, { strokeStyle: theme.goal, lineWidth: 0.17 * pen.unit });
+  // Those that are left. Several are drawn small, since every cell may be one.
+  drawGoals(time) {
+    const { game, pen, theme } = this;
+    const left = game.goals.filter(({ reached }) => reached === null || time < reached);
+    const places = left.map(({ at }) => at);
+    const size = left.length === 1 ? Math.max(left[0].radius * pen.scale, 0.42 * pen.unit) : 0.24 * pen.unit;
+    if (left.length === 1) pen.discs(places, 2 * size, { fillStyle: theme.goal, globalAlpha: 0.18 });
+    pen.discs(places, size, { strokeStyle: theme.goal, lineWidth: Math.min(0.4 * size, 0.17 * pen.unit) });
   }
 
   // In metres, a ring and a fan that widens as the forecast grows unsure. In cells, where a hazard was last seen.
