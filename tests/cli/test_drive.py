@@ -2,14 +2,18 @@
 
 import json
 import math
+import time
 from pathlib import Path
 
+import numba
 import numpy as np
+import psutil
 import pytest
 from click.testing import CliRunner
 
 import skittish as sk
 from skittish.cli import main
+from skittish.cli.waiting import compile_aside
 
 TRIP = "drive hall.yaml --start -1,1 --goal 1,1"
 MINE = """
@@ -80,6 +84,16 @@ def test_the_place_that_a_refusal_offers_is_accepted():
     place = refusal.split("the nearest place that fits is (")[1].split(")")[0].replace(" ", "")
     result = result_of(f"drive hall.yaml --start {place} --radius 0.3 --limit 0.1 --navigator dwa")
     assert math.dist(result["poses"][0][:2], (-1.7, 0.3)) < 0.15
+
+
+def test_a_second_process_helps_to_compile_and_does_not_outlive_the_command():
+    program = "import os, time; open('draft', 'w').write(str(os.getpid())); os.rename('draft', 'pid'); time.sleep(60)"
+    with compile_aside(program):
+        numba.njit(lambda: 0)()
+        for _ in range(3000):
+            time.sleep(0 if Path("pid").exists() else 0.01)
+        assert psutil.pid_exists(helper := int(Path("pid").read_text()))
+    assert not psutil.pid_exists(helper)
 
 
 @pytest.mark.parametrize(

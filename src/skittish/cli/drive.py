@@ -19,6 +19,8 @@ TRY_NEXT = """Next, try:
   skittish drive --navigator skittish --navigator mppi --replay lobby.html
   skittish drive MAP --start X,Y --goal X,Y --crowd 5 --mover chaser:X,Y --lidar-only"""
 
+_WARM_UP = "import skittish as sk; sk.run(sk.example('lobby'), 'mppi')"  # all but the driver's own kernels
+
 
 def _place(text: str) -> tuple[float, ...]:
     try:
@@ -74,13 +76,15 @@ def drive(source: str | None, playing: PlayOptions, **game: Any) -> None:
         skittish drive office.yaml --start -3,2 --goal 9.5,4 --radius 0.25 \\
             --crowd 5 --mover chaser:8,1:0.4 --lidar-only
     """
+    from skittish.cli.waiting import compile_aside
     from skittish.driving.controllers import find_controller
     from skittish.formats.examples import DEFAULT_IN_METRES
 
     if playing.print_source:
         playing.show_source(source or DEFAULT_IN_METRES)
         return
-    playing.play(lambda: _open(DEFAULT_IN_METRES if source is None else source, **game), find_controller)
+    with compile_aside(_WARM_UP):
+        playing.play(lambda: _open(DEFAULT_IN_METRES if source is None else source, **game), find_controller)
     if source is None and len(playing.navigators) == 1 and not playing.as_json:
         click.echo(f"\n{TRY_NEXT}")
 

@@ -1,11 +1,15 @@
 """What a command shows while it plays games, which on the first run is mostly compiling."""
 
+import subprocess
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from numba.core import event
 from rich.console import Console
 from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from skittish._jit import on_first_compile
 
 
 @contextmanager
@@ -33,3 +37,20 @@ def waiting() -> Iterator[Callable[[str], None]]:
 
     with progress, event.install_listener("numba:compile", Listener()):
         yield lambda doing: progress.update(row, description=doing, kernel="")
+
+
+@contextmanager
+def compile_aside(program: str) -> Iterator[None]:
+    """If anything has to be compiled, run a Python `program` meanwhile, to cache the kernels that are needed later.
+
+    numba compiles one function at a time in a process, so only a second process can use a second core.
+    """
+    with ExitStack() as stack:
+
+        def start() -> None:
+            quiet = subprocess.DEVNULL
+            helper = subprocess.Popen([sys.executable, "-P", "-c", program], stdin=quiet, stdout=quiet, stderr=quiet)
+            stack.callback(stack.enter_context(helper).kill)
+
+        with on_first_compile(start):
+            yield

@@ -19,8 +19,8 @@ _NO_PATH = np.empty((0, 2))
 
 def drive(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, **settings: Any) -> DriveTrace:
     """`run`, for a scenario in metres."""
+    controllers = make_team(scenario, navigator, seed, settings)  # first: see `skittish.cli.waiting.compile_aside`
     world = DriveSimulator(scenario, seed)
-    controllers = make_team(scenario, navigator, seed, settings)
     states = [(world.poses, world.actors["at"].copy(), world.robots["gap"].copy())]
     decisions, seconds, scans = [], [], []
     while world.outcome is None:
