@@ -2,17 +2,20 @@
 
 import io
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
-from PIL import Image, UnidentifiedImageError
+from numpy.typing import NDArray
+from PIL import Image, ImageFile, UnidentifiedImageError
 
 from skittish.errors import SkittishError
 from skittish.formats.files import check_input, warn
 from skittish.world.occupancy import FREE, MAX_CELLS, OCCUPIED, UNKNOWN, Occupancy, check_size
 
 Mode = Literal["trinary", "scale", "raw"]
+Pixels = NDArray[np.uint8]  # [y, x]
 
 # Pillow knows more formats, but some of those start other programs.
 FORMATS = {
@@ -23,7 +26,7 @@ FORMATS = {
 }
 OCCUPIED_GREY, UNKNOWN_GREY, FREE_GREY = 0, 205, 254  # what map savers write
 
-_STRIP_PIXELS = 2**18
+_STRIP_PIXELS = 2**17
 _MOST_STEPS = 4  # a trinary table has two to four
 
 
@@ -50,11 +53,11 @@ def read_image(path: Path, shading: Shading) -> Occupancy:
     grey, alpha = _decode(path)
     table = shading.table()
     if shading.mode == "trinary" and not shading.negate and table[UNKNOWN_GREY] == FREE:
-        _keep_unmapped(table, grey.histogram(alpha), path)
+        _keep_unmapped(table, grey if alpha is None else grey[alpha > 0], path)
     occupancy = _look_up(table, grey)
     if alpha is None or shading.mode == "raw":
         return occupancy
-    return occupancy | -(np.asarray(alpha) < 255).view(np.int8)  # UNKNOWN has every bit set
+    return occupancy | -(alpha < 255).view(np.int8)  # UNKNOWN has every bit set
 
 
 def to_pgm(occupancy: Occupancy, mode: Mode) -> bytes:
@@ -66,33 +69,44 @@ def to_pgm(occupancy: Occupancy, mode: Mode) -> bytes:
     return pgm.getvalue()
 
 
-def _keep_unmapped(table: Occupancy, pixels: list[int], path: Path) -> None:
+def _keep_unmapped(table: Occupancy, grey: Pixels, path: Path) -> None:
     """Departure from Nav2: grey 205 is unknown even if `free_thresh` makes it free, as some savers' own does.
 
     Where it outnumbers the darker greys that would be free, so are they: a soft brush leaves them round a new wall.
     """
-    darker = np.flatnonzero(table[:UNKNOWN_GREY] == FREE)
+    darkest = int(np.argmax(table == FREE))
+    unmapped = sum(np.count_nonzero(strip == UNKNOWN_GREY) for strip in _strips(grey))
+    darker = sum(np.count_nonzero((strip >= darkest) & (strip < UNKNOWN_GREY)) for strip in _strips(grey))
     table[UNKNOWN_GREY] = UNKNOWN
-    if pixels[UNKNOWN_GREY] > sum(pixels[grey] for grey in darker):
-        table[darker] = UNKNOWN
-        if not any(pixels[FREE_GREY:]):
+    if unmapped > darker:
+        table[darkest:UNKNOWN_GREY] = UNKNOWN
+        if not any(strip.max() >= FREE_GREY for strip in _strips(grey)):
             warn(path, "grey 205 is read as unmapped space, whatever free_thresh says; if it is floor, paint it white")
 
 
-def _look_up(table: Occupancy, grey: Image.Image) -> Occupancy:
-    """Strips stay in the processor's cache, and a few comparisons beat a look-up: each about halves the time."""
-    steps = [(int(i), table[i + 1] - table[i]) for i in np.flatnonzero(np.diff(table))]
-    if len(steps) > _MOST_STEPS:
-        return np.asarray(grey.point(table.view(np.uint8).tolist())).view(np.int8)
-    occupancy, rows = np.full((grey.height, grey.width), table[0]), _STRIP_PIXELS // grey.width
-    for y in range(0, grey.height, rows):
-        strip = np.asarray(grey.crop((0, y, grey.width, min(y + rows, grey.height))))
-        for last, change in steps:
-            occupancy[y : y + rows] += (strip > last).view(np.int8) * change
-    return occupancy
+def _look_up(table: Occupancy, grey: Pixels) -> Occupancy:
+    """In place. A few comparisons are several times as quick as indexing."""
+    steps = [(int(i), table[i] - table[i + 1]) for i in np.flatnonzero(np.diff(table))]
+    for strip in _strips(grey):
+        occupancy = strip.view(np.int8)
+        if len(steps) > _MOST_STEPS:
+            occupancy[:] = table.take(strip)
+            continue
+        darker = [(strip <= last).view(np.int8) for last, _ in steps]
+        occupancy[:] = table[-1]
+        for pixels, (_, change) in zip(darker, steps, strict=True):
+            pixels *= change
+            occupancy += pixels
+    return grey.view(np.int8)
 
 
-def _decode(path: Path) -> tuple[Image.Image, Image.Image | None]:
+def _strips(grey: Pixels) -> Iterator[Pixels]:
+    """Views that stay in the processor's cache from one operation to the next."""
+    flat = grey.reshape(-1)
+    return (flat[first : first + _STRIP_PIXELS] for first in range(0, len(flat), _STRIP_PIXELS))
+
+
+def _decode(path: Path) -> tuple[Pixels, Pixels | None]:
     """An image's 8-bit grey, and its alpha if it has any."""
     check_input(path)
     likeliest_first = dict.fromkeys([FORMATS.get(path.suffix.lower(), "PNG"), *FORMATS.values()])
@@ -101,8 +115,11 @@ def _decode(path: Path) -> tuple[Image.Image, Image.Image | None]:
         try:
             with Image.open(path, formats=list(likeliest_first)) as image:
                 check_size(*image.size)
+                if (pixels := _read_plain(image, path)) is not None:
+                    return pixels, None
                 image.load()
-                return _split(image)
+                grey, alpha = _split(image)
+                return np.array(grey), None if alpha is None else np.asarray(alpha)
         except PermissionError:
             raise
         except Image.DecompressionBombError:
@@ -111,6 +128,17 @@ def _decode(path: Path) -> tuple[Image.Image, Image.Image | None]:
             raise SkittishError("this is not a PGM, PNG, BMP, JPEG, GIF, TIFF or WebP image") from None
         except (OSError, ValueError, SyntaxError, EOFError, TypeError) as error:
             raise SkittishError(f"the image is damaged or cut short ({error})") from error
+
+
+def _read_plain(image: ImageFile.ImageFile, path: Path) -> Pixels | None:
+    """The pixels of a PGM that holds them byte for byte. Pillow would copy them three times on their way to NumPy."""
+    decoder, _, offset, layout = image.tile[0] if image.format == "PPM" else (None, None, 0, None)
+    if decoder != "raw" or layout not in ("L", ("L", 0, 1)):
+        return None
+    pixels = np.fromfile(path, np.uint8, image.width * image.height, offset=offset)
+    if len(pixels) < image.width * image.height:
+        raise EOFError(f"it has {len(pixels):,} of {image.width * image.height:,} pixels")
+    return pixels.reshape(image.height, image.width)
 
 
 def _split(image: Image.Image) -> tuple[Image.Image, Image.Image | None]:

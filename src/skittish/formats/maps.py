@@ -4,12 +4,12 @@ from itertools import islice
 from pathlib import Path
 
 from skittish.errors import SkittishError
-from skittish.formats.files import PathLike, as_path, naming, raw_lines, read_lines
+from skittish.formats.files import PathLike, as_path, naming, read_lines
 from skittish.formats.images import FORMATS, Shading, read_image
 from skittish.formats.letters import MapFile, parse_drawing
 from skittish.formats.movingai import HEADER, load_problems, parse_movingai, write_movingai
 from skittish.formats.ros import read_ros_map, write_ros_map
-from skittish.formats.tables import is_table_row, read_array, table_as_drawing
+from skittish.formats.tables import is_table_row, read_array, read_table
 from skittish.world.grid import Grid
 
 YAML_SUFFIXES = (".yaml", ".yml")
@@ -31,7 +31,7 @@ def read_map(path: PathLike) -> MapFile:
         if suffix in YAML_SUFFIXES:
             return MapFile(read_ros_map(path))
         if suffix in FORMATS:
-            return MapFile(Grid.from_occupancy(read_image(path, Shading())))
+            return MapFile(Grid.wrap(read_image(path, Shading())))
         if suffix == ".npy":
             return MapFile(read_array(path))
         return _read_text(path)
@@ -59,5 +59,5 @@ def _read_text(path: Path) -> MapFile:
     if any(map(HEADER.match, head)):
         return MapFile(parse_movingai(read_lines(path)))
     if path.suffix.lower() in (".csv", ".tsv") or any(map(is_table_row, head[-1:])):
-        return parse_drawing(table_as_drawing(raw_lines(path)), path)
+        return read_table(path)
     return parse_drawing(read_lines(path), path)

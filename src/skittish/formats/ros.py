@@ -61,7 +61,7 @@ def read_ros_map(path: Path) -> Grid:
         warn(path, f"there is no image {metadata.image}; reading {image}")
     with source.at("image"), naming(image):
         occupancy = read_image(image, Shading(*(getattr(metadata, field) for field in Shading._fields)))
-    return Grid.from_occupancy(occupancy, resolution=metadata.resolution, origin=(x, y, yaw))
+    return Grid.wrap(occupancy, resolution=metadata.resolution, origin=(x, y, yaw))
 
 
 def write_ros_map(grid: Grid, path: Path, overwrite: bool) -> None:

@@ -6,17 +6,20 @@ Anything else is read as cells, or refused.
 
 import csv
 import re
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, dropwhile, islice, pairwise, takewhile
+from itertools import chain, dropwhile, filterfalse, islice, pairwise, takewhile
 from pathlib import Path
 
 import numpy as np
 
 from skittish.errors import SkittishError
 from skittish.formats.archive import ARRAY_DAMAGE
-from skittish.formats.files import Line, check_input, naming
+from skittish.formats.files import Line, check_input, naming, raw_lines
+from skittish.formats.letters import MapFile, parse_drawing
 from skittish.world.grid import Grid
+from skittish.world.occupancy import MAX_CELLS, OCCUPIED, UNKNOWN, check_size
 
 Fields = Sequence[str]
 
@@ -43,30 +46,53 @@ def is_table_row(line: str) -> bool:
     return len(tokens) > 1 and all(map(_VALUE.fullmatch, tokens)) and re.search(r"(?i)[\d,;|e]", line) is not None
 
 
-def table_as_drawing(lines: Iterable[str]) -> Iterator[Line]:
-    """Each row as `.`, `#`, `?`, `S` and `G`, without titles, labels of rows and columns, or empty margins."""
-    numbered = ((number, line) for number, line in enumerate(lines, 1) if not _is_blank(line))
-    head = list(islice(numbered, _LAYOUT_LINES))
+def read_table(path: Path) -> MapFile:
+    """Without titles, labels of rows and columns, or empty margins. Call it inside `naming(path)`."""
+    if grid := _read_numbers(raw_lines(path)):
+        return MapFile(grid)
+    head = list(islice(_rows(path), _LAYOUT_LINES))
     delimiter = _delimiter([line for _, line in head])
     top = [[field.strip() for field in _split(line, delimiter)] for line in head]
     headings, margin = _layout(top)
-    letter, (first, _) = _Letters().__getitem__, head[headings]
     empty = [x for x in range(margin) if not top[headings][x]]
-    for number, line in chain(head[headings:], numbered):
-        if empty or "." in line or not (row := _plain_row(line, delimiter, margin)):
-            fields = _split((number, line), delimiter)
-            with naming(f"line {number}"):
-                if any(field.strip() for x, field in enumerate(fields[:margin]) if x in empty):
-                    raise SkittishError(f"this row begins further left than line {first}, whose first cell is empty")
-                row = "".join(map(letter, fields[margin:] or [""]))
+    body = (line.split(delimiter.strip(" ") or None, margin)[-1] for _, line in islice(_rows(path), headings, None))
+    if (headings or margin) and not empty and (grid := _read_numbers(body, delimiter)):
+        return MapFile(grid)
+    return parse_drawing(_drawing(islice(_rows(path), headings, None), delimiter, margin, empty), path)
+
+
+def _read_numbers(lines: Iterator[str], delimiter: str | None = None) -> Grid | None:
+    """NumPy's reading, if all is 0, 1, 100 or -1. It is several times as quick as ours, but cannot say what is wrong."""
+    lines = filterfalse(str.isspace, lines)
+    first = next(lines, "")
+    mark = (delimiter or _mark_in(first)).strip(" ") or None
+    lines = islice(chain([first], lines), MAX_CELLS // (len(first.split(mark)) or 1) + 1)  # enough to refuse it
+    with warnings.catch_warnings(action="error"):  # as when an older NumPy would round 0.5 to an integer
+        try:
+            cells = np.loadtxt(lines, np.float32 if "." in first else np.int8, comments=None, delimiter=mark, ndmin=2)
+        except (ValueError, Warning):
+            return None
+    walls, unknown = (cells == 1) | (cells == OCCUPIED), cells == UNKNOWN
+    if not (walls | unknown | (cells == 0)).all():
+        return None
+    check_size(cells.shape[1], cells.shape[0])
+    return Grid.wrap(walls.view(np.int8) * np.int8(OCCUPIED) - unknown.view(np.int8))
+
+
+def _drawing(rows: Iterable[Line], delimiter: str, margin: int, empty: list[int]) -> Iterator[Line]:
+    """Each row as `.`, `#`, `?`, `S` and `G`. The columns `empty`, of the margin, were empty in the first."""
+    letter, first = _Letters().__getitem__, 0
+    for number, line in rows:
+        fields, first = _split((number, line), delimiter), first or number
+        with naming(f"line {number}"):
+            if any(field.strip() for x, field in enumerate(fields[:margin]) if x in empty):
+                raise SkittishError(f"this row begins further left than line {first}, whose first cell is empty")
+            row = "".join(map(letter, fields[margin:] or [""]))
         yield number, row
 
 
-def _plain_row(line: str, delimiter: str, margin: int) -> str:
-    """A letter for each cell if all are just 0, 1, 100 or -1, and else "". Three times as quick as field by field."""
-    text = line.rstrip().lstrip(" ").split(delimiter, margin)[-1].replace("-1", "?").replace("100", "1")
-    is_plain = text[1::2] == delimiter * (len(text) // 2) and not text[::2].encode().translate(None, b"01?")
-    return text[::2] if is_plain else ""
+def _rows(path: Path) -> Iterator[Line]:
+    return ((number, line) for number, line in enumerate(raw_lines(path), 1) if not _is_blank(line))
 
 
 def _is_blank(line: str) -> bool:
@@ -75,8 +101,11 @@ def _is_blank(line: str) -> bool:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    sample = next(filter(is_table_row, lines), lines[-1] if lines else "").strip()
-    return next((mark for mark in ";\t|," if mark in sample), " ")
+    return _mark_in(next(filter(is_table_row, lines), lines[-1] if lines else ""))
+
+
+def _mark_in(line: str) -> str:
+    return next((mark for mark in ";\t|," if mark in line.strip()), " ")
 
 
 def _split(line: Line, delimiter: str) -> list[str]:

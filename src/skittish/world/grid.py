@@ -49,8 +49,19 @@ class Grid:
         neighbours: int = 8,
     ) -> Self:
         """A grid from ROS percentages, top row first. Unlike in `Grid(...)`, 1 means 1% occupied."""
+        return cls.wrap(to_occupancy(occupancy, one_is_occupied=False), resolution, origin, neighbours)
+
+    @classmethod
+    def wrap(
+        cls,
+        occupancy: Occupancy,
+        resolution: float = 1.0,
+        origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
+        neighbours: int = 8,
+    ) -> Self:
+        """For the readers of files: takes over a valid array that nothing else holds, with no check or copy."""
         grid = cls.__new__(cls)
-        grid._adopt(to_occupancy(occupancy, one_is_occupied=False), resolution, origin, neighbours)
+        grid._adopt(occupancy, resolution, origin, neighbours)
         return grid
 
     @classmethod

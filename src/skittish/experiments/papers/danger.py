@@ -77,8 +77,8 @@ def reproduce(report: Report, seed: int, runs: int | None) -> None:
         f"an Evasion Task*. Its one scene is random and not given in its text, so we draw {len(scenes)}, with seed "
         f"{seed}. *Moves* are the mean over a run's episodes, their *sd* is between runs on one scene, and *arriving* "
         "is the share of runs whose final greedy route arrives. An episode is cut off at 1,000 moves.",
-        "Each figure is a mean over scenes. For moves, sds (taken as at least 1), updates and seconds, which differ a "
-        "hundredfold between scenes, it is geometric. Brackets and bands are 95% intervals, from resampling the "
+        "Each figure is a mean over scenes. For moves, sds (taken as at least 1), updates and seconds, which differ "
+        "widely between scenes, it is geometric. Brackets and bands are 95% intervals, from resampling the "
         "scenes; a claim is *undecided* if its interval lies on both sides.",
         "The rewards are the exact map of Fig. 2. The paper learns from its network's fit to that map, of which it "
         "gives no detail; rows marked *fitted* use ours: least squares on the 30 Gaussians, cut off at 0.",
