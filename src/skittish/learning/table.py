@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, signed
-from skittish._random import fraction, pick, scramble
+from skittish._random import pick, scramble
 from skittish.learning.settings import Settings
 
 MAX_ACTIONS = 2**16 - 1
@@ -66,11 +66,13 @@ class Table(NamedTuple):
 def _choose(table: Table, state: int, epsilon: float, bits: np.uint64) -> int:
     """Epsilon-greedy, with ties broken at random."""
     row, actions = np.uintp(state), table.q.shape[1]
-    if table.ties[row] == actions:
-        return pick(bits, actions)
     greedy = signed(table.greedy[row])
-    _draw_leader(table, row, bits << np.uint64(16))
-    return greedy + ((pick(bits, actions) - greedy) & -int(fraction(bits) < epsilon))  # no branch could be predicted
+    if table.ties[row] > 1 or not table.on_policy:  # Q-learning's values tie too often for this to be predicted
+        if table.ties[row] == actions:
+            return pick(bits, actions)
+        _draw_leader(table, row, bits << np.uint64(16))
+    explores = signed(bits >> np.uint64(11)) < signed(epsilon * 2.0**53)  # `fraction(bits) < epsilon`, but 6% quicker
+    return greedy + ((pick(bits, actions) - greedy) & -int(explores))  # no branch could be predicted
 
 
 @inlined
