@@ -27,10 +27,12 @@ def main(games: int = 2000, runs: tuple[int, ...] = (10_000, 100_000)) -> None:
     for kind in MAPS:
         for seed in range(seeds):
             sk.run(sk.deal(kind, seed, size=24, opponents=2), seed=seed)
-    loop, one, two = time.perf_counter() - began, _seconds(sweep, jobs=1), _seconds(sweep, jobs=2)
-    timed = {"a loop over sk.run": loop, "skittish sweep --jobs 1": one, "skittish sweep --jobs 2": two}
-    rows = [(name, duration(seconds), ratio(one, seconds)) for name, seconds in timed.items()]
-    print_table(f"{games:,} games of the default navigator", ("How", "Wall clock", "Speed over one job"), rows)
+    rows = [(f"{games:,}", "a loop over sk.run", duration(time.perf_counter() - began), "")]
+    for count in (seeds, seeds // 4, 1):  # the last is all starting up and drawing, which a second core cannot share
+        one, two = (min(_seconds(sweep | {"seeds": count}, jobs) for _ in range(2)) for jobs in (1, 2))
+        rows.append((f"{count * len(MAPS):,}", "skittish sweep --jobs 1", duration(one), ""))
+        rows.append((f"{count * len(MAPS):,}", "skittish sweep --jobs 2", duration(two), ratio(one, two)))
+    print_table("Games of the default navigator", ("Games", "How", "Wall clock", "Speed over one job"), rows)
 
     rows = [(f"{count:,}", f"{_peak_memory(TINY | {'seeds': count}) / 2**20:.0f} MiB") for count in runs]
     print_table("Runs of two ticks, on two jobs", ("Runs", "Peak memory of the command and its workers"), rows)

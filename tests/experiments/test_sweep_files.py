@@ -40,6 +40,12 @@ import functools
 def fibonacci(n):
     return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
 
+@functools.singledispatch
+def double(n):
+    return 2 * n
+
+double.register(list, lambda each: sum(map(double, each)))
+
 class Mine:
     @functools.cached_property
     def answer(self):
@@ -47,7 +53,7 @@ class Mine:
 
     @functools.lru_cache(3)
     def twice(self, n):
-        return 2 * n
+        return double([n])
 """
 
 

@@ -6,6 +6,7 @@ import pickle
 import sys
 import zlib
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
@@ -14,6 +15,7 @@ from skittish.errors import SkittishError
 from skittish.experiments.sweeps.plan import RESUME, Games, Player
 
 _CACHED_FUNCTION = type(functools.cache(len))
+_DISPATCHING_CODE = functools.singledispatch(len).__code__  # type: ignore[attr-defined]
 
 
 def is_importable(code: Any) -> bool:
@@ -39,11 +41,14 @@ def unpack(packed: bytes) -> Any:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """cloudpickle cannot send what functools' caches make of a function. They arrive empty."""
+    """cloudpickle cannot send what functools' decorators make of a function. Caches arrive empty."""
 
     def reducer_override(self, value: Any) -> Any:
         if isinstance(value, _CACHED_FUNCTION) and not is_importable(value):
             return _cached, (value.__wrapped__, value.cache_parameters())
+        if isinstance(value, FunctionType) and value.__code__ is _DISPATCHING_CODE and not is_importable(value):
+            registry = dict(vars(value)["registry"])
+            return functools.singledispatch, (vars(value)["__wrapped__"],), registry, None, None, _register
         if isinstance(value, functools.cached_property):
             return functools.cached_property, (value.func,), {"attrname": value.attrname}
         return super().reducer_override(value)
@@ -51,3 +56,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
     return functools.lru_cache(**parameters)(function)
+
+
+def _register(dispatching: Any, registry: dict[type, Callable[..., Any]]) -> None:
+    for kind, function in registry.items():
+        dispatching.register(kind, function)
