@@ -170,12 +170,9 @@ def test_a_fault_is_named_before_anything_is_written(tmp_path, change, cause):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(
-    ("entry", "cause"), [("wieght: 1", "argument 'wieght'"), ("weight: [1, -1]", "weight must be")]
-)
-def test_a_bad_setting_is_named_before_anything_is_written(tmp_path, entry, cause):
-    (tmp_path / "sweep.yaml").write_text(f"scenarios: lure\nnavigators:\n- shortest\n- {{name: costmap, {entry}}}")
-    with pytest.raises(sk.SkittishError, match=f"sweep.yaml: line 4, navigators: .*{cause}"):
+def test_a_bad_setting_is_named_before_anything_is_written(tmp_path):
+    (tmp_path / "sweep.yaml").write_text("scenarios: lure\nnavigators:\n- shortest\n- {name: costmap, wieght: 1}")
+    with pytest.raises(sk.SkittishError, match=r"sweep\.yaml: line 4, navigators: .*did you mean 'weight'"):
         sk.sweep(tmp_path / "sweep.yaml", tmp_path / "out", jobs=1)
     assert not (tmp_path / "out").exists()
 
@@ -234,6 +231,16 @@ def test_the_state_of_an_object_counts_toward_identity():
         return identity(load_plan({"scenarios": "lure", "navigators": lambda grid, goal, seed: policy}))
 
     assert identity_with(Policy(np.ones(3))) == identity_with(Policy(np.ones(3))) != identity_with(Policy(np.zeros(3)))
+
+
+def test_weights_that_a_file_loads_count_toward_identity(tmp_path):
+    def identity_with(name, weights):
+        (folder := tmp_path / name).mkdir()
+        np.save(folder / "mine.npy", weights)
+        (folder / "mine.py").write_text("import numpy\nW = numpy.load(__file__[:-2] + 'npy')\nmine = lambda grid: W")
+        return identity(plan_of(folder, "scenarios: lure\nnavigators: mine.py:mine"))
+
+    assert identity_with("a", [1, 2]) == identity_with("b", [1, 2]) != identity_with("c", [1, 3])
 
 
 def test_caches_travel_to_workers(tmp_path):

@@ -163,6 +163,8 @@ def test_arrays_of_any_type_and_order(saved, dtype):
         ("a.csv", "0,0,0\n0,,0", "line 2: a cell is empty"),
         ("a.csv", ",0,0\n0,0,0", "line 2: .*line 1, whose first cell is empty"),
         ("a.csv", "0,0,0\n0,0", "line 2: this row has 2 cells"),
+        ("a.csv", "0,0\n0,0.5", "line 2: a cell holds '0.5'"),
+        ("a.csv", "0,0\n256,0", "line 2: a cell holds '256'"),
         ("a.csv", "0;0,5", "holds '0,5'"),
         ("a.csv", "0,0,0\n1,0,0\n2,0,0\n0,0,0", "line 3: a cell holds '2'"),
         ("a.csv", "1,1,2\n0,0,0", "line 1: a cell holds '2'"),

@@ -19,14 +19,19 @@ from skittish.experiments.sweeps.plan import Games, Navigating, Plan, Player, sh
 from skittish.experiments.sweeps.sources import source_digest
 from skittish.world.grid import Grid
 
-ATOMS = (str, bytes, int, float, complex, range, np.generic, PurePath, type(None))
+_ATOMS = (str, bytes, int, float, complex, range, np.generic, PurePath, type(None))
+
+
+class _ArrayBytes(bytes):
+    """A part that holds the numbers of an array."""
 
 
 class Identity:
     """Digests what a value is made of. Unlike a pickle, that is the same in every process and wherever the files lie.
 
-    Code that comes from a file counts by its source, with all that it imports. That of a script or a notebook is sent
-    to workers as it stands in memory, and counts so, with whatever it names: the rest of the script may change.
+    Code that comes from a file counts by its source, with all that it imports and any arrays that it has loaded.
+    That of a script or a notebook is sent to workers as it stands in memory, and counts so, with whatever it names:
+    the rest of the script may change.
     """
 
     def __init__(self) -> None:
@@ -51,14 +56,15 @@ class Identity:
 
     def _base(self, entry: Games | Player) -> Any:
         if isinstance(entry, Navigating) and entry.file:
-            return self._source(entry.file.path), entry.file.name
+            arrays = [part for part in self._parts(entry.base) if isinstance(part, _ArrayBytes)]  # such as weights
+            return self._source(entry.file.path), entry.file.name, hashlib.sha256(b"".join(arrays)).digest()
         return entry.base
 
     def _parts(self, value: Any) -> Iterator[bytes]:
-        if isinstance(value, ATOMS):
+        if isinstance(value, _ATOMS):
             yield repr(value.name if isinstance(value, PurePath) else value).encode()
         elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            yield from (repr((value.dtype, value.shape)).encode(), value.tobytes())
+            yield from (repr((value.dtype, value.shape)).encode(), _ArrayBytes(value.tobytes()))
         elif isinstance(value, tuple):
             for item in (len(value), *value):
                 yield from self._parts(item)
@@ -83,7 +89,7 @@ class Identity:
             case Mapping():
                 return value.items()
             case set() | frozenset():
-                return sorted(repr(item) for item in value if isinstance(item, (*ATOMS, tuple)))
+                return sorted(repr(item) for item in value if isinstance(item, (*_ATOMS, tuple)))
             case Grid():
                 return value.occupancy, value.resolution, value.origin, value.neighbours
             case type():
@@ -111,8 +117,8 @@ class Identity:
             return (value.__wrapped__,)
         if dataclasses.is_dataclass(value):
             return type(value), *_given_fields(value)
-        if hasattr(value, "tolist"):  # a tensor, whose pickle holds its address
-            return (pickle.dumps(value.tolist()),)
+        with suppress(AttributeError, TypeError, ValueError):  # a tensor, whose pickle would hold its address
+            return (np.array(value.tolist(), np.float64),)
         if not isinstance(value, random.Random | np.random.Generator | np.random.RandomState):  # often unseeded
             with suppress(TypeError, pickle.PicklingError):
                 recipe = value.__reduce_ex__(pickle.DEFAULT_PROTOCOL)
