@@ -62,7 +62,7 @@ def read_table(path: Path) -> MapFile:
 
 
 def _read_numbers(lines: Iterator[str], delimiter: str | None = None) -> Grid | None:
-    """NumPy's reading, if all is 0, 1, 100 or -1. It is several times as quick as ours, but cannot say what is wrong."""
+    """NumPy's reading, if all is 0, 1, 100 or -1. It is far quicker than ours, but cannot say what is wrong."""
     lines = filterfalse(str.isspace, lines)
     first = next(lines, "")
     mark = (delimiter or _mark_in(first)).strip(" ") or None
