@@ -80,3 +80,12 @@ def test_many_small_shifts_add_up_to_no_drift():
 def test_a_map_must_be_a_grid():
     with pytest.raises(SkittishError, match="needs a Grid"):
         Floor(np.zeros((3, 3)))
+
+
+def test_a_floor_takes_from_another_only_what_it_has_not_scanned():
+    floor, other = (Floor(Grid.unmapped(60, 60, resolution=0.05, origin=(x, 0, 0))) for x in (0, -1))
+    scanned(floor, 1.025 + 1.025j, -5)
+    for at in 1.025 + 1.025j, 0.525 + 2.025j:
+        scanned(other, at, 5)
+    floor.absorb(other)
+    assert walls(floor) == pytest.approx([0.525 + 2.025j])

@@ -12,6 +12,7 @@ from skittish.driving.mapping import Floor
 from skittish.driving.odometry import Odometry
 from skittish.driving.perception.senses import Senses
 from skittish.driving.planning.carrots import Carrots, carrots_for
+from skittish.driving.planning.lurkers import with_lurkers
 from skittish.driving.planning.planner import Choice, Planner
 from skittish.driving.planning.rollouts import Problem
 from skittish.driving.planning.steering import face, steer
@@ -98,6 +99,8 @@ class Pipeline:
             path, chases, self.to_go = NO_PATH, {}, 0.0
         else:
             problem = self._problem(pose, clearance, least, guidance)
+            corners, radius = self._senses.lidar.corners, self._terms.opponent_radius
+            threats = with_lurkers(threats, corners, problem, times, radius, self._tuning.corners)
             choice = self._planner.plan(problem, threats, seconds, danger, urgency, began)
             wanted = steer(
                 chassis,

@@ -20,6 +20,8 @@ CLEAR = 3  # it met nothing
 ECHO = 4
 
 _CODES = 0.02  # m; some lidars say why there was no echo by a range shorter than this
+_SKIN = 0.04  # m beyond the robot's radius within which an echo is its own, blurred by noise
+_SHARPEST = 0.4  # m; a greater second difference of ranges is an edge, not noise
 _DROPOUT = math.radians(2.5)  # a narrower run of blank beams is a fault, and says nothing
 
 
@@ -44,7 +46,8 @@ class Beams(NamedTuple):
     increment: float  # rad from each beam to the next
     range_min: float  # m
     closed: bool  # whether the first beam follows the last, as they make a full turn
-    smear: float = 0.0  # rad by which their directions may be off, as the robot turned during the sweep
+    noise: float  # m, the standard deviation of a range, as this scan shows it
+    smear: float  # rad by which their directions may be off, as the robot turned during the sweep
 
 
 def checked(scan: object) -> Scan:
@@ -62,15 +65,15 @@ def is_sound(scan: Scan) -> bool:
     return all(map(math.isfinite, (*scan[1:5], *scan.mount)))
 
 
-def beams_of(scan: Scan, at: complex, heading: float, radius: float, reach: float) -> Beams:
+def beams_of(scan: Scan, at: complex, heading: float, radius: float, reach: float, smear: float = 0.0) -> Beams:
     """A checked, sound scan from a robot of `radius` at this pose, heeded out to `reach` metres."""
     ranges, (ahead, left, turn) = np.asarray(scan.ranges), scan.mount
     origin = at + complex(ahead, left) * cmath.rect(1, heading)
     arrays = np.empty(len(ranges), np.complex128), np.empty(len(ranges)), np.empty(len(ranges), np.uint8)
     closed = abs(abs(scan.angle_increment) * len(ranges) - math.tau) < 1.5 * abs(scan.angle_increment)
-    beams = Beams(origin, *arrays, scan.angle_increment, min(max(scan.range_min, 0.0), reach), closed)
+    beams = Beams(origin, *arrays, scan.angle_increment, min(max(scan.range_min, 0.0), reach), closed, 0.0, smear)
     _interpret(ranges, heading + turn + scan.angle_min, max(min(scan.range_max, reach), 0.0), at, radius, beams)
-    return beams
+    return beams._replace(noise=_noise_of(beams))
 
 
 @inlined
@@ -89,7 +92,7 @@ def _interpret(
             kind, metres = BLANK, reach
         elif metres >= reach:
             kind, metres = CLEAR, reach
-        elif metres >= beams.range_min and length(beams.origin + metres * direction - robot) > radius:
+        elif metres >= beams.range_min and length(beams.origin + metres * direction - robot) > radius + _SKIN:
             kind = ECHO
         else:
             kind, metres = BLOCKED if metres >= 0 else MUTE, 0.0
@@ -103,6 +106,17 @@ def _interpret(
         if (end - start) * abs(beams.increment) < _DROPOUT:
             beams.ranges[start:end], beams.kinds[start:end] = 0.0, MUTE
         end += 1
+
+
+@kernel
+def _noise_of(beams: Beams) -> float:
+    """From the second differences of ranges along surfaces. Their roots are averaged, so that corners count little."""
+    total, count, ranges = 0.0, 1, beams.ranges
+    for beam in range(1, len(ranges) - 1):
+        bend = abs(ranges[beam - 1] - 2 * ranges[beam] + ranges[beam + 1])
+        if beams.kinds[beam] == ECHO and bend < _SHARPEST:
+            total, count = total + math.sqrt(bend), count + 1
+    return (total / count / 0.822) ** 2 / math.sqrt(6)  # 0.822 is the mean root of a standard normal's size
 
 
 def _floats(given: object, count: int | None, rule: str) -> NDArray[np.float64]:

@@ -2,7 +2,13 @@
 
 from typing import Any, NamedTuple
 
-from skittish.driving.perception.settings import DetectionSettings, EvidenceSettings, LidarSettings, TrackingSettings
+from skittish.driving.perception.settings import (
+    CornerSettings,
+    DetectionSettings,
+    EvidenceSettings,
+    LidarSettings,
+    TrackingSettings,
+)
 from skittish.driving.routing.settings import SearchSettings
 from skittish.errors import check_number
 
@@ -139,6 +145,7 @@ class Tuning(NamedTuple):
     evidence: EvidenceSettings = EvidenceSettings()
     detection: DetectionSettings = DetectionSettings()
     tracking: TrackingSettings = TrackingSettings()
+    corners: CornerSettings = CornerSettings()
     intent: IntentSettings = IntentSettings()
     prediction: PredictionSettings = PredictionSettings()
     search: SearchSettings = SearchSettings()

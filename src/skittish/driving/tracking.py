@@ -191,8 +191,8 @@ def _expected(track: Any, ahead: float) -> tuple[complex, float]:
 
 
 @inlined
-def _variance_of(sighting: Any, noise: NDArray[np.float64]) -> float:
-    return math.exp(2 * noise[0]) if sighting["proof"] == REPORTED else float(sighting["noise"] ** 2)
+def _variance_of(sighting: Any, reported: float) -> float:
+    return reported if sighting["proof"] == REPORTED else float(sighting["noise"] ** 2)
 
 
 @kernel
@@ -208,17 +208,19 @@ def _compare(
 
     A mover has the first right to a sighting, before any candidate.
     """
-    for row, sighting in enumerate(sightings):
-        blur = _variance_of(sighting, noise)
-        for column, track in enumerate(tracks):
-            at, variance = _expected(track, ahead)
-            leap = settings.slack * min(max(track["unseen"] + ahead, 0.0), 0.25)
-            if track["echoed"] or sighting["proof"] != REPORTED:  # legs are not where a camera puts the body
-                leap = max(leap, track["radius"])
-            variance += blur + (leap / settings.gate) ** 2
-            miss, misses[row, column] = squared(sighting["at"] - at) / variance, _NO_MATCH
-            if miss < settings.gate**2:
-                misses[row, column] = miss + 2 * math.log(variance) + settings.gate**2 * (track["number"] == CANDIDATE)
+    usual = math.exp(2 * noise[0])
+    misses.fill(_NO_MATCH)
+    for column, track in enumerate(tracks):
+        at, variance = _expected(track, ahead)
+        leap = settings.slack * min(max(track["unseen"] + ahead, 0.0), 0.25)
+        if track["echoed"] or sightings[0]["proof"] != REPORTED:  # legs are not where a camera puts the body
+            leap = max(leap, track["radius"])
+        variance += (leap / settings.gate) ** 2
+        for row, sighting in enumerate(sightings):
+            apart, total = squared(sighting["at"] - at), variance + _variance_of(sighting, usual)
+            if apart < settings.gate**2 * total:
+                handicap = settings.gate**2 * (track["number"] == CANDIDATE)
+                misses[row, column] = apart / total + 2 * math.log(total) + handicap
 
 
 @kernel
@@ -270,7 +272,7 @@ def _correct(
         if sighting["proof"] == REPORTED:
             _measure_noise(track, sighting["at"], time, noise, settings)
         before, seconds = track["velocity"], max(track["unseen"] + time - now, 0.0)
-        gain = _update(track, 1.0, time - now, sighting["at"], _variance_of(sighting, noise))
+        gain = _update(track, 1.0, time - now, sighting["at"], _variance_of(sighting, math.exp(2 * noise[0])))
         if sighting["has_velocity"]:
             _update(track, 0.0, 1.0, sighting["velocity"], settings.told_noise**2)
         if track["hits"] >= 2 and seconds > 0:
@@ -297,13 +299,13 @@ def _note_size(track: Any, sighting: Any, settings: TrackingSettings) -> None:
 
 @inlined
 def _note_proof(track: Any, sighting: Any, seconds: float, settings: TrackingSettings) -> None:
-    """A mover is reported, or is twice found where there was nothing, or clear of where it has left."""
-    proof = sighting["proof"]
+    """A mover is reported, or is twice found where there was nothing, or far from where it has left."""
+    proof, travelled = sighting["proof"], length(track["at"] - track["anchor"]) > settings.travel
     track["echoed"] |= proof != REPORTED
-    track["credit"] += 1.0 if proof == REPORTED else 0.5 * (proof == INTRUDING or track["left"])
+    track["credit"] += 1.0 if proof == REPORTED else 0.5 * (proof == INTRUDING or (track["left"] and travelled))
     track["idle"] += seconds
     track["doubted"] = track["doubted"] + seconds if proof == UNPROVEN else 0.0
-    if proof == REPORTED or (track["number"] != CANDIDATE and length(track["at"] - track["anchor"]) > settings.travel):
+    if proof == REPORTED or (track["number"] != CANDIDATE and travelled):
         track["anchor"], track["idle"], track["doubted"] = track["at"], 0.0, 0.0
 
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, subroutine
-from skittish.driving.perception.evidence import Patch, near_wall
-from skittish.driving.perception.lookback import BLANKED, MEASURED, Views, looked_through
+from skittish.driving.perception.evidence import Patch, is_cleared, near_wall
+from skittish.driving.perception.lookback import MEASURED, Views, echoed_from, looked_through
 from skittish.driving.perception.settings import DetectionSettings
 from skittish.driving.scan import ECHO, MUTE, Beams, end_of
 from skittish.driving.tracking import INTRUDING, ISOLATED, SIGHTING, UNPROVEN, UNSAID, Sightings, Tracks
@@ -47,7 +47,7 @@ Bodies = NDArray[Any]  # [n] of _BODY
 def detect(
     patch: Patch, views: Views, beams: Beams, known: Tracks, ahead: float, usual: float, settings: DetectionSettings
 ) -> tuple[Sightings, Echoes]:
-    """Whatever has moved, stands clear of all else, or lies in a `known` mover; and the echoes, for `fixed_beams`.
+    """Whatever has moved, stands clear of all else, or lies in a `known` mover; and the echoes, for `mark_fixed`.
 
     Args:
         ahead: Seconds from the time of the tracks to that of the scan.
@@ -60,7 +60,8 @@ def detect(
 
 
 @kernel
-def fixed_beams(
+def mark_fixed(
+    patch: Patch,
     views: Views,
     echoes: Echoes,
     found: Sightings,
@@ -68,12 +69,12 @@ def fixed_beams(
     settings: DetectionSettings,
     fixed: NDArray[np.bool_],
 ) -> None:
-    """Mark the echoes that belong on the map: all but those of what is `moving`, and lone ones out of empty space."""
+    """Mark the echoes that belong on the map: all but those of what is `moving`, and strays on free ground."""
     for i, echo in enumerate(echoes):
         loose = False
         if not echo["background"]:
             lone = not (echo["joined"] or echoes[(i + 1) % len(echoes)]["joined"])
-            loose = lone and looked_through(views, 0, echo["at"], settings.tolerance, 0.0, BLANKED)
+            loose = lone and is_cleared(patch, echo["at"]) and not echoed_from(views, echo["at"], settings.tolerance)
             for body in range(len(found)):
                 within = squared(echo["at"] - found[body]["at"]) < (found[body]["radius"] + settings.gap) ** 2
                 loose |= moving[body] and (within or echo["body"] == body)
@@ -129,7 +130,7 @@ def _are_joined(beams: Beams, one: int, other: int, settings: DetectionSettings)
 
 @inlined
 def _label(patch: Patch, views: Views, beams: Beams, echo: Any, settings: DetectionSettings) -> None:
-    within = settings.tolerance + settings.tolerance_rate * beams.ranges[echo["beam"]]
+    within = max(settings.tolerance, 3 * beams.noise) + settings.tolerance_rate * beams.ranges[echo["beam"]]
     echo["background"], echo["intruding"] = near_wall(patch, echo["at"], within, patch.settled), False
     for scan in range(0 if echo["background"] else len(views.origins)):
         if looked_through(views, scan, echo["at"], within, beams.smear, MEASURED):

@@ -17,14 +17,14 @@ from skittish.driving.scan import BLANK, BLOCKED, ECHO, Beams, end_of
 from skittish.world.occupancy import FREE, Occupancy
 from skittish.world.raster import length, squared
 
-TICK = 0.025  # s of looking that make one step of evidence
+TICK = 0.0125  # s of looking that make one step of evidence
 
 # What a scan makes of a cell, as bits.
 _PASSED = 1
 _BLANKED = 2
 _HIT = 4
 
-_BEYOND_ANY = 128  # more evidence than a cell can hold
+BEYOND_ANY = 128  # more evidence than a cell can hold
 
 
 class Patch(NamedTuple):
@@ -66,6 +66,13 @@ def near_wall(patch: Patch, at: complex, within: float, least: int) -> bool:
             if mapped[column] > FREE or odds[column] >= least:
                 return True
     return False
+
+
+@inlined
+def is_cleared(patch: Patch, at: complex) -> bool:
+    """Whether scans have shown a point to be free."""
+    row, top, column, right = _cells_round(patch, at, 0.0)
+    return bool(row < top and column < right and patch.evidence[row, column] < 0)
 
 
 @subroutine
@@ -129,21 +136,24 @@ def _record(
     _trace_lone_beams(patch, beams, settings, offset, marks)
     _spare_blind_zone(patch, beams, offset, marks)
     for beam in range(len(fixed)):
-        end, noise = end_of(beams, beam), settings.noise + settings.noise_rate * beams.ranges[beam]
-        fixed[beam] = fixed[beam] and not near_wall(patch, end, noise, _BEYOND_ANY)
-        _mark(marks, cell_of(patch, end) - offset, _HIT * fixed[beam])
+        end = end_of(beams, beam)
+        fit = max(settings.fit, 2 * beams.noise) + settings.fit_rate * beams.ranges[beam]
+        if fixed[beam] and not near_wall(patch, end, fit, BEYOND_ANY):
+            _mark(marks, cell_of(patch, end) - offset, _HIT)
     for row in range(len(marks)):
         _weigh(marks[row], patch.mapped[bottom + row][left:], patch.evidence[bottom + row][left:], weight, settings)
-    # Something thin may cover no cell's middle, and what is new cannot wait for a majority.
+    # Something thin may cover no cell's middle, and what is new cannot wait for a majority. So an echo outweighs all
+    # else in its cell, unless a stronger obstacle is near enough to have made it.
     for beam in range(len(fixed)):
-        end, blur = end_of(beams, beam), settings.blur + settings.blur_rate * beams.ranges[beam]
+        end = end_of(beams, beam)
+        blur = max(settings.blur, 3.5 * beams.noise) + settings.blur_rate * beams.ranges[beam]
         row, top, column, right = _cells_round(patch, end, 0.0)
-        if fixed[beam] and row < top and column < right and marks[row - bottom, column - left] & _PASSED:
-            odds, marks[row - bottom, column - left] = patch.evidence[row, column], 0
-            if not near_wall(patch, end, blur, max(odds + weight, 0) + 1):
-                patch.evidence[row, column] = min(max(odds + 3 * weight, settings.first), settings.most)
-        elif fixed[beam] and row < top and column < right and not near_wall(patch, end, blur, 1):
-            patch.evidence[row, column] = settings.first
+        if bottom <= row < min(top, bottom + marks.shape[0]) and left <= column < min(right, left + marks.shape[1]):
+            odds, mark = patch.evidence[row, column], marks[row - bottom, column - left]
+            lost = weight if mark & _PASSED else 0
+            if mark & _HIT and not near_wall(patch, end, blur, max(odds + lost, 0) + 1):
+                patch.evidence[row, column] = min(max(odds + 2 * lost, settings.first), settings.most)
+            marks[row - bottom, column - left] = 0
 
 
 @subroutine
@@ -228,18 +238,18 @@ def _weigh(
         old, mark = odds[i], byte(marks[i])
         lower = max(byte(old - step), byte(-most))
         lower = min(lower, byte(-first)) if lower <= 0 else lower
-        higher = min(byte((byte(-first) if (old == 0) & (mapped[i] == FREE) else old) + 2 * step), most)
+        higher = min(byte((byte(-first) if (old == 0) & (mapped[i] == FREE) else old) + step), most)
         higher = max(higher, first) if higher >= 0 else higher
         faded = min(old, max(byte(old - fade), byte(0)))
         odds[i] = lower if mark & _PASSED else higher if mark & _HIT else faded if mark & _BLANKED else old
 
 
 @kernel
-def mute_blocked(patch: Patch, beams: Beams) -> None:
-    """Silence the beams with no echo that meet a known obstacle within `range_min`: they are too near, not too far."""
+def block_near_beams(patch: Patch, beams: Beams) -> None:
+    """Block the beams with no echo that meet a known obstacle within `range_min`: they are too near, not too far."""
     scale = length(patch.per_metre)
     if near_wall(patch, beams.origin, beams.range_min, 1):
         for beam in range(len(beams.ranges)):
             for cells in range(int(beams.range_min * scale) + 1 if beams.kinds[beam] != ECHO else 0):
-                if near_wall(patch, beams.origin + beams.directions[beam] * (cells / scale), 0.0, 1):
+                if near_wall(patch, beams.origin + beams.directions[beam] * (cells / scale), 0.6 / scale, 1):
                     beams.kinds[beam], beams.ranges[beam] = BLOCKED, 0.0

@@ -1,7 +1,7 @@
 """What the last few scans looked through. An echo from such a place is of something that has moved there.
 
-This is the free-space check of Yoon, Tang and Barfoot (2019).
-It needs no map, and only a pose that is consistent for a second or two.
+This is the free-space check of Yoon, Tang and Barfoot (2019). It needs no map, and only a pose that is
+consistent for a second or two.
 """
 
 import math
@@ -63,19 +63,33 @@ def looked_through(views: Views, scan: int, at: complex, within: float, smear: f
     """Whether a scan saw past everything so near to a point. A quarter of the beams must be at `least` so telling."""
     away = at - views.origins[scan]
     metres = length(away)
-    if metres <= max(views.blind[scan], within):
+    if metres <= views.blind[scan] + 2 * within:
         return False
-    middle, half = (
-        int(_sector(away * views.frames[scan])),
-        int(min((within / metres + smear + views.smears[scan]) * _SECTORS / math.tau + 1, _SECTORS // 4)),
-    )
-    looked = 0
+    (middle, half), looked = _window(views, scan, away, within, smear), 0
     for offset in range(2 * half + 1):
         seen = views.ranges[scan, (middle + (offset - 1 - 2 * half if offset > half else offset)) % _SECTORS]
         if seen < metres + within:
             return False
         looked += seen <= least
     return 2 * looked > half
+
+
+@subroutine
+def echoed_from(views: Views, at: complex, within: float) -> bool:
+    """Whether the latest scan had an echo so near to a point."""
+    away = at - views.origins[0]
+    middle, half = _window(views, 0, away, within, 0.0)
+    for sector in range(middle - half, middle + half + 1):
+        if abs(views.ranges[0, sector % _SECTORS] - length(away)) < within:
+            return True
+    return False
+
+
+@inlined
+def _window(views: Views, scan: int, away: complex, within: float, smear: float) -> tuple[int, int]:
+    """The sector in a direction, and how many on each side of it the disc `within` covers."""
+    angle = within / max(length(away), 1e-9) + smear + views.smears[scan]
+    return int(_sector(away * views.frames[scan])), int(min(angle * _SECTORS / math.tau + 1, _SECTORS // 4))
 
 
 @inlined

@@ -21,7 +21,7 @@ class Senses:
 
     def __init__(self, radius: float, usual_radius: float, tuning: Tuning) -> None:
         self.tracker = Tracker(usual_radius, tuning.tracking)
-        self.lidar = Lidar(radius, usual_radius, tuning.lidar, tuning.detection, tuning.evidence)
+        self.lidar = Lidar(radius, usual_radius, tuning)
         self.lidar_range, self._reach = 0.0, tuning.lidar.reach
         self._sighted = self._scanned = math.nan
 

@@ -31,16 +31,16 @@ class DetectionSettings(NamedTuple):
 
 
 class EvidenceSettings(NamedTuple):
-    """How cells are weighed, in ticks of 25 ms. An echo counts double."""
+    """How cells are weighed, in ticks of 12.5 ms."""
 
-    most: int = 60  # either way, so that 1.5 s of looking overturns anything
+    most: int = 60  # either way, so that 0.75 s of looking overturns anything
     first: int = 12  # for an obstacle that has just been found, or ground that has just been cleared
     settled: int = 56  # from which an obstacle is part of the background
-    longest: int = 20  # that one scan can count for
-    blank_share: float = 0.5  # of a beam's weight that a range of 0.0 has
+    longest: int = 40  # that one scan can count for
+    blank_share: float = 0.25  # of a beam's weight that a range of 0.0 has
     standoff: float = 0.01  # m short of an echo at which free ground ends
-    noise: float = 0.03  # m; an echo this near to a mapped wall is the wall's own
-    noise_rate: float = 0.02  # m more for each metre of range
+    fit: float = 0.03  # m; an echo this near to a mapped wall is the wall's own
+    fit_rate: float = 0.02  # m more for each metre of range
     blur: float = 0.07  # m; an echo this near to a wall may be the wall's own
     blur_rate: float = 0.01  # m more for each metre of range, as the heading is never exact
     widest: float = 0.25  # m between two beams, beyond which the ground between them is not taken for free
@@ -68,3 +68,13 @@ class TrackingSettings(NamedTuple):
     absence: float = 0.25  # s for which a lidar must look through a mover's place for it to be dropped
     sizings: float = 20.0  # measurements over which a radius is averaged
     overlap: float = 0.7  # of the sum of two radii; a track so near to a better one may be the same mover
+
+
+class CornerSettings(NamedTuple):
+    """How it allows for someone who may be about to come round a blind corner."""
+
+    chance: float = 0.25  # that someone is: more than is likely, as plans discount what is a second or two ahead
+    reach: float = 3.5  # m within which corners are heeded
+    room: float = 0.45  # m from a corner at which people round it; a shadow must be about as deep and wide to hide one
+    speed: float = 1.0  # m/s
+    spread: float = 0.15  # m, the standard deviation of their place; it grows by as much each second

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from skittish.driving.perception.settings import TrackingSettings
+from skittish.driving.tracking import INTRUDING, Tracker, sighted
+
+
+def step(tracker, now, places, names=(), time=None, **fields):
+    sightings = sighted(np.array(places, complex))
+    for name, value in fields.items():
+        sightings[name] = value
+    tracker.advance(now)
+    tracker.observe(now if time is None else time, sightings, names)
+    tracker.forget()
+    return tracker.tracks
+
+
+def test_it_is_the_textbook_kalman_filter():
+    tracker, settings, rng = Tracker(0.3), TrackingSettings(), np.random.default_rng(0)
+    state, covariance = np.zeros(2), np.diag([1.0, settings.first_speed**2])
+    move, push = np.array([[1, 0.1], [0, 1]]), settings.manoeuvring * np.array([[1e-3 / 3, 5e-3], [5e-3, 0.1]])
+    for tick, x in enumerate(np.arange(20) / 10 + rng.normal(0, 0.03, 20)):
+        if tick:
+            state, covariance = move @ state, move @ covariance @ move.T + push
+        else:
+            state[0] = x
+        gain = covariance[0] / (covariance[0, 0] + 0.05**2)
+        state, covariance = state + gain * (x - state[0]), covariance - np.outer(gain, covariance[0])
+        tracks = step(tracker, tick / 10, [x], proof=INTRUDING, noise=0.05)
+    assert (tracks["at"][0], tracks["velocity"][0]) == pytest.approx(tuple(state))
+
+
+@pytest.mark.parametrize("count", [63, 64, 640])
+def test_shuffled_sightings_keep_their_tracks(count):
+    tracker, rng = Tracker(0.3), np.random.default_rng(0)
+    starts, velocities = 2.0 * np.arange(count), np.exp(7j * rng.random(count))
+    step(tracker, 0, starts)
+    for tick in range(1, 6):
+        tracks = step(tracker, tick / 10, rng.permutation(starts + velocities * tick / 10))
+    assert tracks["number"].tolist() == list(range(count))
+    assert tracks["velocity"] == pytest.approx(velocities, abs=0.05)
+
+
+def test_a_late_sighting_is_carried_forward():
+    tracker = Tracker(0.3)
+    for tick in range(20):
+        tracks = step(tracker, tick / 10, [tick / 10 - 0.1], time=tick / 10 - 0.1)
+    assert tracks["at"] == pytest.approx([1.9], abs=0.01)
+
+
+def test_numbers_rise_though_candidates_are_confirmed_out_of_turn():
+    tracker = Tracker(0.3)
+    for tick in range(8):
+        tracks = step(tracker, tick / 10, [max(tick - 4, 0) / 10, 5 + tick / 10], proof=INTRUDING, noise=0.03)
+    assert tracks["number"].tolist() == [0, 1]
+    assert tracks["at"][0].real > 5
+
+
+def test_ids_outweigh_places_and_a_given_radius_outweighs_a_measured_one():
+    tracker = Tracker(0.3)
+    step(tracker, 0.0, [0, 0.5], ["a", "b"], radius=[0.4, 0.5])
+    step(tracker, 0.1, [0, 0.5], ["b", "a"])
+    tracks = step(tracker, 0.1, tracker.tracks["at"], proof=INTRUDING, noise=0.03, radius=0.2, sized=True)
+    assert [tracker.names[number] for number in tracks["number"]] == ["a", "b"]
+    assert tracks["radius"].tolist() == [0.4, 0.5]
+    assert tracks["at"][0].real > tracks["at"][1].real
