@@ -53,15 +53,14 @@ def frontier_goal(driver: sk.Driver, pose: np.ndarray, greed: float) -> tuple[fl
     return known.to_world((2 * column, 2 * row)) if edge.any() else driver.goal
 
 
-def time_to_see(grid: sk.Grid, seed: int, robots: int = 1, greed: float | None = None, people: int = 0) -> float:
+def time_to_see(grid: sk.Grid, seed: int, robots: int = 1, greed: float | None = None) -> float:
     """Seconds until the map is all but complete; NaN after a collision. With a `greed`, frontiers set the goal."""
     places = ndimage.distance_transform_edt(np.pad(grid.free, 1))[1:-1, 1:-1] * PIXEL > 0.3
     tiles = np.argwhere(places[10::20, 10::20])
     first = np.random.default_rng(seed).choice(tiles)
     nearest = tiles[np.argsort(abs(tiles - first).sum(axis=1), kind="stable")[:robots]]
     start, *others = (grid.to_world((20 * x + 10, 20 * y + 10)) for y, x in nearest)
-    movers = [sk.Actor("person", count=people, gives_way=True)] if people else []
-    scenario = sk.DriveScenario(grid, start, None, movers, chassis=CHASSIS, tracker=None, teammates=others, limit=LIMIT)
+    scenario = sk.DriveScenario(grid, start, chassis=CHASSIS, tracker=None, teammates=others, limit=LIMIT)
     world, drivers = sk.DriveSimulator(scenario, seed), [sk.Driver(unknown_like(grid), None, CHASSIS) for _ in nearest]
     for driver in drivers[1:]:
         driver.share(drivers[0])
@@ -76,7 +75,7 @@ def time_to_see(grid: sk.Grid, seed: int, robots: int = 1, greed: float | None =
     return math.nan if world.outcome in ("caught", "crashed") else LIMIT
 
 
-def exploration(games: int = 5) -> None:
+def exploration(games: int = 3) -> None:
     players = {
         "Nearest frontier": {"greed": 0.0},
         "Frontier by size": {"greed": 1.0},

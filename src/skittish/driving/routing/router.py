@@ -4,7 +4,7 @@ import functools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,8 @@ from skittish.driving.routing.guidance import NOBODY, Guidance, Movers
 from skittish.driving.routing.scout import Scout
 from skittish.driving.routing.search import Search
 from skittish.driving.routing.settings import SearchSettings
-from skittish.driving.routing.terrain import Disc, Terrain
+from skittish.driving.routing.standing import Standing
+from skittish.driving.routing.terrain import Terrain
 from skittish.driving.routing.tours import Senses
 from skittish.dynamics.chassis import Chassis
 from skittish.errors import SkittishError, check_count, check_number, unknown_name
@@ -25,15 +26,7 @@ from skittish.world.grid import Grid, Point
 from skittish.world.occupancy import FREE
 from skittish.world.raster import Points
 
-
-class RouteSettings(NamedTuple):
-    standing: float = 1.0  # s for which a mover must have stood still before routes go round it
-    sway: float = 0.2  # m that it may seem to shift, and still be taken to stand in the same place
-    memory: float = 30.0  # s for which it is taken to stand there, once out of sight
-    silence: float = 2.0  # s without a step after which a teammate is taken to have left
-
-
-ROUTES = RouteSettings()
+_SILENCE = 2.0  # s without a step after which a teammate is taken to have left
 
 
 class Router(ABC):
@@ -42,7 +35,7 @@ class Router(ABC):
     def __init__(self, floor: Floor, chassis: Chassis) -> None:
         self._terrain, self._chassis = Terrain(floor, chassis), chassis
         self._goal: Point | None = None
-        self._standing: dict[Disc, float] = {}  # when each was last seen
+        self._standing = Standing()
         self._team, self._at, self._time = [self], 0j, -math.inf
         load_kernels(self._terrain)
 
@@ -67,8 +60,8 @@ class Router(ABC):
         """Do one step's work, for a robot on the map. Routes cross the unknown only with a `lidar_range` above 0."""
         self._at, self._time = at, now
         self._terrain.follow(hopeful=lidar_range > 0)
-        if len(movers.at) or self._standing:
-            self._note_standing(now, movers)
+        self._standing.note(now, movers)
+        self._terrain.obstruct(self._standing.discs)
         return self._lead(now, at, movers, float(lidar_range))
 
     @abstractmethod
@@ -97,20 +90,7 @@ class Router(ABC):
     def _lead(self, now: float, at: complex, movers: Movers, lidar_range: float) -> Guidance: ...
 
     def _others(self, now: float) -> list["Router"]:
-        return [router for router in self._team if router is not self and abs(now - router._time) < ROUTES.silence]
-
-    def _note_standing(self, now: float, movers: Movers) -> None:
-        """One that goes out of sight is remembered, or the robot would turn back to its door again and again."""
-        fresh, standing = movers.still >= ROUTES.standing, {}
-        for (centre, radius), seen in self._standing.items():
-            away = abs(movers.at - centre)
-            if (there := fresh & (away < ROUTES.sway)).any():
-                standing[centre, radius], fresh = now, fresh & ~there
-            elif abs(now - seen) < ROUTES.memory and not (away < radius + ROUTES.sway).any():
-                standing[centre, radius] = seen
-        discs = zip(movers.at[fresh].tolist(), movers.radius[fresh].tolist(), strict=True)
-        self._standing = standing | dict.fromkeys(discs, now)
-        self._terrain.obstruct(frozenset(self._standing))
+        return [router for router in self._team if router is not self and abs(now - router._time) < _SILENCE]
 
 
 class OwnRouter(Router):
@@ -141,7 +121,7 @@ class OwnRouter(Router):
     def _lead(self, now: float, at: complex, movers: Movers, lidar_range: float) -> Guidance:
         if self._goal is None:
             senses = Senses(min(self._inspection, lidar_range) or self._sight, lidar_range)
-            others = [[other._at, *other._search.way] for other in self._others(now) if isinstance(other, OwnRouter)]
+            others = [[other._at, *other._search.claim] for other in self._others(now) if isinstance(other, OwnRouter)]
             return self._search.guide(now, at, senses, movers, others)
         self._costs.update(at)
         if (field := self._costs.field) is not None and field.leads_from(at):

@@ -22,9 +22,6 @@ class Search:
 
     Like `Explorer`, it plans a *tour* past what is of interest nearby or, failing that, a *trip* to the nearest such
     place. It keeps to a plan for as long as nothing new is seen, and so cannot dither.
-
-    Attributes:
-        way: The waypoints that are left.
     """
 
     def __init__(self, terrain: Terrain, coverage: Coverage, settings: SearchSettings) -> None:
@@ -40,9 +37,14 @@ class Search:
         coverage.look(terrain, terrain.corner, 0.0)
         coverage.reached(terrain, terrain.tolls, terrain.corner, 0.0, 0.0)
 
+    @property
+    def claim(self) -> Way:
+        """The waypoints whose views teammates should leave to it."""
+        return self._way[: self._settings.claim] + ([] if self._trip is None else self._way[-1:])
+
     def drop(self) -> None:
         """Forget the plan."""
-        self.way: Way = []
+        self._way: Way = []  # the waypoints that are left
         self._trip: Trip | None = None
         self._checked = -math.inf
         self._anchor, self._anchored = complex(math.inf), 0.0  # where it has been lingering, and since when
@@ -58,9 +60,9 @@ class Search:
     def way_from(self, at: complex) -> Points:
         """By the shortest way to the waypoint that it aims at, and then from each to the next."""
         field, target = self._pursuit.field, self._pursuit.target
-        if field is None or target not in self.way:
+        if field is None or target not in self._way:
             return NO_WAY
-        return np.append(field.way_from(at), self.way[self.way.index(target) :])
+        return np.append(field.way_from(at), self._way[self._way.index(target) :])
 
     def _watch(self, at: complex, senses: Senses, others: Sequence[Way]) -> None:
         boredom = self._coverage.boredom
@@ -77,10 +79,10 @@ class Search:
             self._look(at)
 
     def guide(self, now: float, at: complex, senses: Senses, movers: Movers, others: Sequence[Way]) -> Guidance:
-        """`others` are teammates' ways, each from where it stands."""
+        """`others` are teammates' claims, each from where it stands."""
         settings = self._settings
         self._watch(at, senses, others)
-        if not self.way or abs(at - self._anchor) > settings.lingering or now < self._anchored:
+        if not self._way or abs(at - self._anchor) > settings.lingering or now < self._anchored:
             self._anchor, self._anchored = at, now
         if self._trip is not None and self._trip.way is None:
             self._seek(others)
@@ -104,16 +106,16 @@ class Search:
         rewarded = news != coverage.news
         if (coverage.news.discovered - news.discovered) * CELL**2 > settings.fresh_ground:
             coverage.boredom.stale = NEVER
-        stalled, misled = now - self._anchored > settings.patience, not (self.way or rewarded or self._end is None)
+        stalled, misled = now - self._anchored > settings.patience, not (self._way or rewarded or self._end is None)
         if self._end is not None and (stalled or (misled and self._trip is not None)):
-            for place in [*self.way[: settings.lead], self._end]:
+            for place in [*self._way[: settings.lead], self._end]:
                 coverage.give_up(place, settings.lingering)
-            self.way, self._end = [], None
-        on_course = self.way and self._pursuit.field is not None and abs(at - self.way[0]) < settings.astray
+            self._way, self._end = [], None
+        on_course = self._way and self._pursuit.field is not None and abs(at - self._way[0]) < settings.astray
         if on_course and not rewarded:
             return
-        if not misled and (tour := self._tours.plan(self._heading, self.way, movers, others)):
-            self.way, self._end, self._trip = tour, tour[-1], None
+        if not misled and (tour := self._tours.plan(self._heading, self._way, movers, others)):
+            self._way, self._end, self._trip = tour, tour[-1], None
         elif not (on_course and self._trip is not None and self._trip.is_worthwhile()):
             self._trip, self._end = Trip(self._terrain, coverage, at, self._senses, settings), None
             self._seek(others)
@@ -122,12 +124,12 @@ class Search:
         assert self._trip is not None
         self._trip.seek(others)
         if self._trip.way is not None:
-            self.way = self._trip.way
-            self._end = self.way[-1] if self.way else None
+            self._way = self._trip.way
+            self._end = self._way[-1] if self._way else None
 
     def _aim(self, at: complex) -> complex | None:
         """Drop the waypoints that are passed, and pick one a little ahead, but not beyond where the way turns back."""
-        way, settings = self.way, self._settings
+        way, settings = self._way, self._settings
         while way:
             away, ahead = [abs(place - at) for place in way[: settings.lead]], 0
             while ahead + 1 < len(away) and away[ahead + 1] > away[ahead] + 0.3 * abs(way[ahead + 1] - way[ahead]):

@@ -19,6 +19,7 @@ class SearchSettings(NamedTuple):
     wariness: float = 4.0  # m from a hunter within which a way is worth less, down to nothing
 
     lead: int = 4  # waypoints ahead at which the robot aims
+    claim: int = 6  # waypoints ahead whose views teammates leave to it; with more, they keep trading plans
     there: float = 0.3  # m from a waypoint that count as reaching it
     astray: float = 3.0  # m from the next waypoint at which it plans afresh
     interval: float = 1.0  # s between looks at whether there is anything new to plan for

@@ -65,7 +65,7 @@ class Terrain:
 
     def obstruct(self, discs: frozenset[Disc]) -> None:
         """Make it dear to touch these, in place of the last."""
-        for centre, radius in discs ^ self.obstacles:
+        for centre, radius in () if discs is self.obstacles else discs ^ self.obstacles:
             bottom, top, left, right = self.floor.tiles_round(centre, radius + self._reach)
             self._stale[bottom:top, left:right] = True
         self.obstacles = discs
