@@ -1,4 +1,7 @@
+import copy
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -6,7 +9,6 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
-from skittish._jit import on_first_compile
 
 PERIOD = 0.1
 
@@ -26,18 +28,23 @@ def clearances(grid, points):
     return np.array([np.hypot(*(np.abs(centres - at) - grid.resolution / 2).clip(0).T).min() for at in points])
 
 
-def drive(driver, pose, seconds=60, sense=lambda pose: {}):
-    """Poses and commands until the base is at rest on the goal. The base is integrated finely, and apart."""
-    poses, commands = [np.array(pose, float)], []
+def drive(driver, pose, seconds=60, sense=lambda pose: {}, lag=0):
+    """Poses and commands until the base is at rest on the goal. It obeys `lag` steps late, and is integrated apart."""
+    poses, commands, queue = [np.array(pose, float)], [], [(0, 0, 0)] * lag
     for step in range(round(seconds / PERIOD)):
-        commands.append(command := driver.step(step * PERIOD, poses[-1], **sense(poses[-1])))
-        if command.mode == "arrived" and not any(command[:3]):
+        commands.append(command := driver.step(step * PERIOD, **{"pose": poses[-1]} | sense(poses[-1])))
+        queue.append(command[:3])
+        if command.mode == "arrived" and not np.any(queue):
             break
-        x, y, heading = poses[-1]
-        headings = heading + command.turn * PERIOD * np.linspace(0.05, 0.95, 10)
-        shift = (complex(command.forward, command.left) * np.exp(1j * headings)).mean() * PERIOD
-        poses.append(np.array([x + shift.real, y + shift.imag, heading + command.turn * PERIOD]))
+        (x, y, heading), (forward, left, turn) = poses[-1], queue.pop(0)
+        headings = heading + turn * PERIOD * np.linspace(0.05, 0.95, 10)
+        shift = (complex(forward, left) * np.exp(1j * headings)).mean() * PERIOD
+        poses.append(np.array([x + shift.real, y + shift.imag, heading + turn * PERIOD]))
     return np.array(poses), commands
+
+
+def turned(commands):
+    return sum(abs(command.turn) for command in commands) * PERIOD
 
 
 def lidar(grid, pose, mount=(0.0, 0.0, 0.0), beams=180):
@@ -97,17 +104,79 @@ def test_a_moved_and_turned_map_gives_the_same_drive():
 
     plain, _ = drive(sk.Driver(room(wall), (5.03, 1.03), navigator="shortest"), (1.03, 1.03, 0))
     driver = sk.Driver(room(wall, origin=(5, -3, 1)), moved(5.03, 1.03), navigator="shortest")
-    turned, commands = drive(driver, (*moved(1.03, 1.03), 1))
-    assert turned[:, :2] == pytest.approx(np.column_stack(moved(*plain[:, :2].T)), abs=0.02)
+    other, commands = drive(driver, (*moved(1.03, 1.03), 1))
+    assert other[:, :2] == pytest.approx(np.column_stack(moved(*plain[:, :2].T)), abs=0.02)
     assert commands[0].path[-1] == pytest.approx(moved(5.03, 1.03))
 
 
-@pytest.mark.parametrize("offset", np.arange(0, 0.3, 0.05))
-def test_an_ordinary_door_is_found_wherever_it_lies(offset):
-    grid = room((2.9, 0, 3.1, 3 + offset), (2.9, 3.85 + offset, 3.1, 6))
-    poses, commands = drive(sk.Driver(grid, (5, 1), navigator="shortest"), (1, 1, 0))
+@pytest.mark.parametrize("offset", [0, 0.05, 0.1, 0.15])
+@pytest.mark.parametrize("holonomic", [False, True])
+def test_it_takes_a_door_that_is_20_cm_wider_than_it_wherever_that_lies(offset, holonomic):
+    grid = room((2.9, 0, 3.1, 3 + offset), (2.9, 3.6 + offset, 3.1, 6))
+    poses, commands = drive(sk.Driver(grid, (5, 1), sk.Chassis(holonomic=holonomic)), (2, 1, 0), seconds=25)
     assert commands[-1].mode == "arrived"
     assert clearances(grid, poses[:, :2]).min() >= 0.2
+
+
+@pytest.mark.parametrize("lag", [0, 3, 5])
+def test_a_base_that_obeys_late_does_not_weave(lag):
+    grid = room((0, 1, 5, 5), (0, 5, 4, 6))
+    poses, commands = drive(sk.Driver(grid, (4.5, 5.5), sk.Chassis(max_speed=1)), (0.5, 0.5, 0), 20, lag=lag)
+    assert commands[-1].mode == "arrived"
+    assert turned(commands) < 4.5
+    assert clearances(grid, poses[:, :2]).min() >= 0.2
+
+
+@pytest.mark.parametrize("width", [0.3, 0.4, 0.45])
+@pytest.mark.parametrize("heading", [0, math.pi])
+def test_it_leaves_a_bay_that_the_map_says_is_too_tight(width, heading):
+    grid = room((0, 0, 1.5, 3), (0, 3 + width, 1.5, 6))
+    assert drive(sk.Driver(grid, (4, 4)), (0.6, 3 + width / 2, heading), 25)[1][-1].mode == "arrived"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_it_keeps_to_one_side_of_a_pillar_when_its_pose_jitters(seed):
+    rng, grid = np.random.default_rng(seed), room((3, 2.5, 3.5, 3.5))
+    poses, commands = drive(
+        sk.Driver(grid, (5.5, 3)), (0.5, 3, 0), 15, lambda pose: {"pose": pose + rng.normal(0, (0.06, 0.06, 0.02))}
+    )
+    assert "arrived" in [command.mode for command in commands]
+    aside = poses[poses[:, 0] < 3, 1] - 3
+    assert min(aside.max(), -aside.min()) < 0.05
+    assert clearances(grid, poses[:, :2]).min() >= 0.2
+
+
+@pytest.mark.parametrize("holonomic", [False, True])
+def test_it_ends_on_the_heading_of_its_goal(holonomic):
+    poses, commands = drive(sk.Driver(room(), (3, 3, -2.5), sk.Chassis(holonomic=holonomic)), (1, 1, 0))
+    assert commands[-1].mode == "arrived"
+    assert (*poses[-1, :2], math.remainder(poses[-1, 2], math.tau)) == pytest.approx((3, 3, -2.5), abs=0.1)
+
+
+@pytest.mark.parametrize("reverse", [0, 0.4])
+def test_it_backs_away_only_if_it_may(reverse):
+    grid = room((0, 0, 6, 2.6), (2, 3.4, 6, 6))
+    walker = ([(6 - 0.05 * step, 3)] for step in range(999))
+    driver = sk.Driver(grid, (5.5, 3), sk.Chassis(max_turn_rate=0.5, max_reverse_speed=reverse))
+    _, commands = drive(driver, (2.6, 3, 0), 8, lambda _: {"opponents": next(walker)})
+    assert min(command.forward for command in commands) == pytest.approx(-reverse)
+
+
+def test_a_new_map_takes_effect_even_if_it_covers_the_goal():
+    driver = sk.Driver(room(), (5, 3))
+    assert driver.step(0, (1, 3, 0), [(1, 5)]).mode == "travel"
+    driver.grid = room((4, 0, 6, 6))
+    command = driver.step(0.1, (1, 3, 0), [(1, 5)])
+    assert (command.mode, command.movers[0].id) == ("no-route", 0)
+
+
+def test_no_mover_is_ignored_for_being_one_of_many():
+    bystanders = [(x, y) for x in np.arange(0.5, 11.6, 0.5) for y in (0.5, 1, 11, 11.5)]
+    chaser = Chaser((10, 6), speed=0.4)
+    driver = sk.Driver(room(side=12), (11, 6))
+    _, commands = drive(driver, (1, 6, 0), sense=lambda pose: {"opponents": bystanders + chaser(pose)["opponents"]})
+    assert (commands[-1].mode, len(commands[-1].movers)) == ("arrived", 93)
+    assert min(chaser.gaps) > 0.2 + 0.25
 
 
 def test_a_gap_that_is_too_narrow_is_not_tried():
@@ -187,12 +256,44 @@ def test_among_opponents_a_sealed_goal_is_named():
     assert (*command[:3], command.mode) == (0, 0, 0, "no-route")
 
 
-def test_one_seed_gives_one_drive_and_nothing_compiles_in_a_step():
+def test_one_seed_gives_one_drive_and_so_does_a_copy():
     drivers = [sk.Driver(room(), (5, 3), seed=seed) for seed in (0, 0, 1)]
-    with on_first_compile(lambda: pytest.fail("compiled")):
-        first, again, other = (drive(driver, (1, 3, 0), 3, Chaser((4, 3)))[0] for driver in drivers)
+    drivers.append(copy.deepcopy(drivers[0]))
+    first, again, other, copied = (drive(driver, (1, 3, 0), 3, Chaser((4, 3)))[0] for driver in drivers)
     assert np.array_equal(first, again)
+    assert np.array_equal(first, copied)
     assert not np.array_equal(first, other)
+
+
+def test_no_kernel_is_compiled_or_loaded_in_a_step():
+    """In a process of its own, as any earlier test would have loaded them."""
+    program = """
+import gc, numba, skittish as sk
+from dataclasses import replace
+def loaded():
+    kernels = (each for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher))
+    return {(kernel.__name__, str(signature)) for kernel in kernels for signature in kernel.signatures}
+lobby = replace(sk.example("lobby"), tracker=sk.Tracker())
+sk.run(replace(lobby, limit=1), "dwa")
+driver, world = sk.Driver(lobby.grid, lobby.goal, lobby.chassis), sk.DriveSimulator(lobby)
+before = loaded()
+for step in range(120):
+    now, (x, y, heading), opponents, scan = world.sense()[:4]
+    if step == 60:
+        driver.goal, driver.grid = None, sk.Grid.unmapped(400, 400).replace(resolution=0.07)
+    command = driver.step(now, (x + 0.3 * (step == 30), y, heading), opponents, scan, pose_time=now - 0.01)
+    list(command.movers)
+    if world.step(command):
+        world.reset()
+print(sorted(name for name, _ in loaded() - before))
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+
+
+def test_a_deadline_or_budget_of_nothing_still_drives():
+    for settings_ in ({"deadline": 0}, {"budget": 0}, {"budget": lambda danger: 0}, {"without": "lookahead"}):
+        command = sk.Driver(room(), (5, 3), **settings_).step(0, (1, 3, 0), [(2, 3)])
+        assert (command.mode, command.forward) == ("travel", pytest.approx(0.1))
 
 
 @settings(max_examples=15, phases=[Phase.generate])
@@ -229,6 +330,8 @@ def test_beams_that_say_nothing_change_nothing():
         ({"pose": (math.nan, 3, 0)}, "invalid"),
         ({"pose": (1, 3, math.inf)}, "invalid"),
         ({"opponents": [(4, math.nan)]}, "invalid"),
+        ({"opponents": [sk.Sighting((4, 3), velocity=(math.nan, 0))]}, "invalid"),
+        ({"odometry": (math.inf, 0, 0)}, "invalid"),
         ({"now": math.nan}, "invalid"),
         ({"scan": sk.Scan([1.0], math.nan, 0.1, 5.0)}, "invalid"),
         ({"pose_time": 0.4}, "stale"),
@@ -281,7 +384,14 @@ def test_the_default_navigator_drives_and_takes_a_new_goal():
         (lambda: sk.Driver(room(), (math.nan, 1)), "goal"),
         (lambda: sk.Driver("office.yaml"), "needs a Grid"),
         (lambda: sk.Driver(room(), chassis=sk.Chassis(max_speed=0)), "max_speed"),
-        (lambda: sk.Driver(room(), period=1), "timeout"),
+        (lambda: sk.Driver(room(), (1, 2, 3, 4)), "heading"),
+        (lambda: sk.Driver(room(), without="dangre"), "did you mean 'danger'"),
+        (lambda: sk.Driver(room()).step(0, (1, 1, 0), np.ones((2001, 2))), "over the limit"),
+        (lambda: sk.Driver(room()).step(0, (1, 1, 0), [sk.Sighting((2, 2), radius=-1)]), "radius"),
+        (lambda: sk.Driver(room()).step(0, (1, 1, 0), [sk.Sighting((2, 2), velocity=3)]), "velocity"),
+        (lambda: sk.Driver(room()).step(0, (1, 1, 0), [sk.Sighting((2, 2), hostile="yes")]), "hostile"),
+        (lambda: sk.Driver(room()).step(0, (1, 1, 0), [sk.Sighting((2, 2), id=7)] * 2), "same id"),
+        (lambda: sk.Driver(room(), period=1, timeout=1), "timeout"),
         (lambda: sk.Driver(room()).step(0, (1, 1)), "heading"),
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), [(1, 2, 3), (4, 5, 6)]), "opponents"),
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), scan=[1.0]), "must be a Scan"),

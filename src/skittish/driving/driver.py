@@ -33,7 +33,8 @@ class Driver:
         goal: `(x, y)`, or `(x, y, heading)`. With None it searches and patrols.
         opponent_radius: In metres, of a mover whose size is neither given nor measured.
         period: The seconds between calls of `step`.
-        timeout: The age in seconds at which input is stale. Each command is safe to hold for so long.
+        timeout: The age in seconds at which input is stale, and for which each command is safe to hold: by default
+            0.5, or two periods if that is more.
         tolerance, heading_tolerance: How near to the goal counts as there, in metres and radians.
         navigator: Any but the default supplies the route, on cells of `cell_size` metres. It is given `settings`.
         budget: The most steps of rollouts to spend in one call, or a function from danger to that.
@@ -50,7 +51,7 @@ class Driver:
         *,
         opponent_radius: float = 0.25,
         period: float = 0.1,
-        timeout: float = 0.5,
+        timeout: float | None = None,
         tolerance: float = 0.1,
         heading_tolerance: float = 0.1,
         navigator: NavigatorSpec = "skittish",
@@ -66,6 +67,7 @@ class Driver:
             raise SkittishError(f"chassis must be a Chassis, such as Chassis(radius=0.2), not {chassis!r}")
         self.chassis = chassis = chassis.checked()
         self.period = check_number("period", period, 1e-3)
+        timeout = max(0.5, 2 * self.period) if timeout is None else timeout
         self.timeout = check_number("timeout", timeout, self.period, above=True)
         terms = Terms(
             opponent_radius=check_number("opponent_radius", opponent_radius),

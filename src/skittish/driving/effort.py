@@ -23,7 +23,7 @@ def allot(
     if "boredom" in parts:
         tuning = tuning._replace(drives=tuning.drives._replace(most_urgency=1.0))
     if "danger" in parts:
-        planning = planning._replace(calm_budget=planning.full_budget, negligible=0.0)
+        planning = planning._replace(calm_budget=planning.full_budget, negligible=0.0, acceptable=0.0)
         tuning = tuning._replace(planning=planning)
     if "lookahead" in parts:
         budget = 0

@@ -15,7 +15,8 @@ from skittish.driving.planning.carrots import Carrots, carrots_for
 from skittish.driving.planning.lurkers import with_lurkers
 from skittish.driving.planning.planner import Choice, Planner
 from skittish.driving.planning.rollouts import Problem
-from skittish.driving.planning.steering import face, steer
+from skittish.driving.planning.settings import Costs
+from skittish.driving.planning.steering import face
 from skittish.driving.planning.threats import threats_of
 from skittish.driving.prediction.beliefs import Beliefs, Report
 from skittish.driving.prediction.forecasts import forecast
@@ -54,9 +55,10 @@ class Pipeline:
         self._senses = Senses(chassis.radius, terms.opponent_radius, tuning)
         self._tracker = self._senses.tracker
         self._beliefs, self._boredom = Beliefs(router.floor, tuning), Boredom(chassis.max_speed, tuning.drives)
-        self._planner = Planner(self._step, budget, terms.deadline, terms.seed, planning, tuning.costs)
+        costs = Costs(tuning.motion, tuning.passers, tuning.hunters)
+        self._planner = Planner(self._step, budget, terms.deadline, terms.seed, planning, costs)
         self._leeway = Leeway(chassis)
-        self._there = False
+        self._there, self._intended = False, 0j
         self._route: Carrots | None = None
 
     @property
@@ -86,7 +88,7 @@ class Pipeline:
         intents, times = beliefs.intents, odometry.lag + self._times
         danger = danger_of(tracks, intents, here, chassis, self._tuning.drives)
         forecasts = forecast(tracks, intents, beliefs.flow, clearance, times, beliefs.unrest, self._tuning.prediction)
-        threats = threats_of(tracks, intents, forecasts, chassis, odometry.lag, self._tuning.planning)
+        threats = threats_of(tracks, intents, forecasts, chassis, odometry.lag, self._tuning.threats)
 
         pose = odometry.pose_at(now + odometry.lag)  # commands that are on their way cannot be called back
         at = complex(*pose[:2])
@@ -98,18 +100,11 @@ class Pipeline:
             wanted, mode = self._settle(pose)
             path, chases, self.to_go = NO_PATH, {}, 0.0
         else:
-            problem = self._problem(pose, clearance, least, guidance)
+            problem = self._problem(pose, clearance, least, guidance, urgency)
             corners, radius = self._senses.lidar.corners, self._terms.opponent_radius
             threats = with_lurkers(threats, corners, problem, times, radius, self._tuning.corners)
-            choice = self._planner.plan(problem, threats, seconds, danger, urgency, began)
-            wanted = steer(
-                chassis,
-                choice.way * cmath.rect(1, -pose[2]),
-                choice.speed,
-                choice.carve,
-                self._terms.period,
-                self._tuning.steering,
-            )
+            choice = self._planner.plan(problem, threats, seconds, danger, began)
+            wanted, self._intended = choice.velocity, choice.intended
             mode, path = _mode(guidance, choice), self._path(guidance, choice)
             if guidance.watch is not None and choice.is_plain:
                 wanted = self._keep_in_view(guidance.watch, pose)
@@ -120,7 +115,7 @@ class Pipeline:
         odometry.command(now, velocity)
         return Command(*velocity, path, danger, mode, Report(self._tracker, intents, forecasts, times, chases))
 
-    def _problem(self, pose: Pose, clearance: Raster, least: float, guidance: Guidance) -> Problem:
+    def _problem(self, pose: Pose, clearance: Raster, least: float, guidance: Guidance, urgency: float) -> Problem:
         target = guidance.target or 0j
         if self._route is None or self._route.cost_to_go is not guidance.cost_to_go or self._route.target != target:
             self._route = carrots_for(guidance.cost_to_go, target, self._chassis, self._tuning.steering.lookahead)
@@ -129,11 +124,13 @@ class Pipeline:
             at=complex(*pose[:2]),
             heading=cmath.rect(1, pose[2]),
             velocity=self.odometry.velocity,
+            intended=self._intended,
             clearance=clearance,
             least=least,
             route=self._route,
             has_target=guidance.target is not None,
             halts=guidance.target is not None and guidance.halts,
+            urgency=urgency,
             flow=self._beliefs.flow,
             step=self._step,
             period=self._terms.period,
@@ -171,4 +168,4 @@ class Pipeline:
 def _mode(guidance: Guidance, choice: Choice) -> str:
     if choice.is_plain or guidance.target is None:
         return guidance.mode
-    return "evade" if abs(choice.speed) > 0.02 else "freeze"
+    return "evade" if abs(choice.intended) > 0.02 else "freeze"

@@ -23,7 +23,7 @@ class Leeway:
 
     def least(self, room: float) -> float:
         """For a base that now has so much `room` round its centre."""
-        allowed = max(room - _SLACK, self._radius if room > self._radius else room / 2)
+        allowed = max(room - _SLACK, self._radius if room > self._radius + _SLACK / 3 else room / 2)
         was_put_there = room < self._least - _SLACK  # by a new map, or a jump of its pose
         self._least = min(allowed if was_put_there else max(self._least, allowed), self._usual)
         return min(self._least, room - 1e-6)

@@ -9,39 +9,35 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel
 from skittish._random import Purpose, Stream, new_stream
-from skittish.driving.planning.costs import capture, cut_off, exposure, passers_by, roughness, travel, walls
-from skittish.driving.planning.plans import FOREVER, LEG, LEGS, Plans, carry_on, copy_plan, make_plain, vary
-from skittish.driving.planning.rollouts import (
-    Floats,
-    Lanes,
-    Problem,
-    Rollouts,
-    locate_quarry,
-    new_lanes,
-    new_rollouts,
-    roll_out,
-    roll_out_hunter,
-)
+from skittish.driving.planning.costs.hunters import capture, cut_off, elude
+from skittish.driving.planning.costs.motion import roughness, travel, walls
+from skittish.driving.planning.costs.passers import collision, exposure
+from skittish.driving.planning.plans import LEG, LEGS, Plans, carry_on, copy_plan, is_plain, make_plain, vary
+from skittish.driving.planning.pursuit import locate_quarry, roll_out_hunter
+from skittish.driving.planning.rollouts import Floats, Lanes, Problem, Rollouts, new_lanes, new_rollouts, roll_out
+from skittish.driving.planning.settings import Costs, PlanningSettings
 from skittish.driving.planning.threats import Threats
-from skittish.driving.settings import CostSettings, PlanningSettings
+from skittish.dynamics.chassis import Velocity
 from skittish.world.raster import Points
 
 SAMPLES = 64  # in a batch
+
+# What each adds to a step of a rollout, so that a budget is much the same time whoever is about.
+_HUNTER_WORK = 0.25
+_BRANCH_WORK = 0.02
 
 
 class Choice(NamedTuple):
     """The best plan, as the base is to follow it."""
 
-    way: complex  # the direction in which to set off
-    speed: float  # m/s; negative to back up
-    carve: float
+    velocity: Velocity  # that it wants now
+    intended: complex  # m/s, the way that it means to go, once it has turned
     is_plain: bool  # whether it is just the route
     path: Points  # m, up to the target or the horizon
-    chases: NDArray[np.complex128]  # [hunters, steps + 1] m, how each is expected to answer it
+    chases: Points  # [hunters, steps + 1] m, how each is expected to answer it
     work: int  # steps of rollouts that were spent
 
 
@@ -57,7 +53,7 @@ class Batch(NamedTuple):
 
 
 class Planner:
-    """`budget` gives the steps of rollouts to spend at a danger, and `deadline` the most seconds."""
+    """`budget` gives the most steps of rollouts to spend at a danger, and `deadline` the most seconds."""
 
     def __init__(
         self,
@@ -66,109 +62,93 @@ class Planner:
         deadline: float,
         seed: int,
         settings: PlanningSettings,
-        costs: CostSettings,
+        costs: Costs,
     ) -> None:
         self._budget, self._deadline, self._settings, self._costs = budget, deadline, settings, costs
-        self._stream, self._wanted = new_stream(seed, Purpose.NAVIGATOR), 0j
-        plans, lanes = np.zeros((SAMPLES, LEGS), LEG), new_lanes(SAMPLES)
-        self._near, self._far = (
-            Batch(
-                plans,
-                lanes,
-                new_rollouts(steps, SAMPLES),
-                np.zeros(SAMPLES),
-                np.zeros(SAMPLES),
-                np.zeros(steps + 1, complex),
-            )
-            for steps in (math.ceil(settings.horizon / step), math.ceil(settings.hunter_horizon / step))
-        )
+        self._stream, plans = new_stream(seed, Purpose.NAVIGATOR), np.zeros((SAMPLES, LEGS), LEG)
+        self._near = _new_batch(plans, math.ceil(settings.horizon / step))
+        self._far = _new_batch(plans, math.ceil(settings.hunter_horizon / step))
 
-    def plan(
-        self, problem: Problem, threats: Threats, seconds: float, danger: float, urgency: float, began: float
-    ) -> Choice:
+    def plan(self, problem: Problem, threats: Threats, seconds: float, danger: float, began: float) -> Choice:
         """Improve on the plan of `seconds` ago. `began` is when the step did, by `time.perf_counter`."""
-        batch = self._far if len(threats.hunters) else self._near
+        settings, batch = self._settings, self._far if len(threats.hunters) else self._near
         chases, steps = np.empty((len(threats.hunters), len(batch.path)), complex), len(batch.path) - 1
         carry_on(batch.plans[0], seconds, problem.flow, problem.chassis)
-        task = problem, threats, urgency, self._wanted, self._costs, self._stream, batch, chases
-        risk, done = improve(*task, 0), 0
-        if risk >= self._settings.negligible or batch.plans[0, 0]["until"] < FOREVER:
-            rounds = math.ceil(self._budget(danger) / (SAMPLES * steps))
-            while done < rounds and time.perf_counter() - began < self._deadline:
-                share = min(rounds - done, 16 if self._deadline == math.inf else 1)
-                improve(*task, share)
-                done += share
-        way, speed = complex(batch.rollouts.first_way[0]), float(batch.rollouts.first_speed[0])
-        self._wanted = way * abs(speed)
-        path = batch.path[: int(batch.rollouts.arrival[0] / problem.step) + 1].copy()
-        return Choice(
-            way,
-            speed,
-            batch.rollouts.first_carve[0],
-            batch.plans[0, 0]["until"] == FOREVER,
-            path,
-            chases,
-            done * SAMPLES * steps,
-        )
+        task = problem, threats, self._costs, self._stream, batch, chases
+        (risk, plain), work = improve(*task, 0), 0
+        if risk >= settings.negligible or not plain:
+            each = SAMPLES * steps * (1 + len(threats.hunters) * _HUNTER_WORK + len(threats.weights) * _BRANCH_WORK)
+            budget, rounds = self._budget(danger), max(int(settings.portion / each), 1)
+            while work < budget and time.perf_counter() - began < self._deadline:
+                (risk, plain), work = improve(*task, rounds), work + int(rounds * each)
+                if risk < settings.acceptable:
+                    break
+        rollouts = batch.rollouts
+        path = batch.path[: int(rollouts.arrival[0] / problem.step) + 1].copy()
+        return Choice(tuple(rollouts.command[0].tolist()), complex(rollouts.intended[0]), plain, path, chases, work)
+
+
+def _new_batch(plans: Plans, steps: int) -> Batch:
+    rollouts, path = new_rollouts(steps, SAMPLES), np.zeros(steps + 1, complex)
+    return Batch(plans, new_lanes(SAMPLES), rollouts, np.zeros(SAMPLES), np.zeros(SAMPLES), path)
 
 
 @kernel
 def improve(
-    problem: Problem,
-    threats: Threats,
-    urgency: float,
-    wanted: complex,
-    settings: CostSettings,
-    stream: Stream,
-    batch: Batch,
-    chases: NDArray[np.complex128],
-    rounds: int,
-) -> float:
-    """Try so many batches of variations or, with none, the plain route. Returns the risk of the best, in seconds.
+    problem: Problem, threats: Threats, settings: Costs, stream: Stream, batch: Batch, chases: Points, rounds: int
+) -> tuple[float, bool]:
+    """Try so many batches of variations or, with none, the plain route.
 
-    The best is rolled out once more at the end, which leaves it first in `batch.rollouts`, and fills in `chases`.
+    Returns the risk of the best, in seconds, and whether it is plain. It ends up first in `batch.rollouts`, by being
+    rolled out once more if need be, and `chases` are the hunters' answers to it.
     """
-    plans, risk, last = batch.plans, 0.0, max(rounds, 1)
+    plans = batch.plans
+    samples, left = SAMPLES if rounds else 1 if is_plain(plans[0]) else 2, rounds
     make_plain(plans[1], 0, problem.chassis)
-    for done in range(last + 1):
-        samples = 1 if done == last else SAMPLES if rounds else 2
+    while True:
         for i in range(1, samples if rounds else 0):
             vary(plans[0], batch.path, problem.step, problem.flow, problem.chassis, stream, plans[i])
         costs = batch.costs[:samples]
         roll_out(problem, plans[:samples], batch.lanes, batch.rollouts)
-        costs.fill(0.0)
-        _add_risks(problem, threats, settings, batch, chases, costs)
-        risk = costs[0]
-        travel(problem, batch.rollouts, urgency, settings, costs)
-        walls(problem, batch.rollouts, settings, costs)
-        roughness(problem, batch.rollouts, wanted, settings, costs)
-        costs[0] -= settings.loyalty if rounds else -settings.loyalty  # ties go to the simpler, and then the older
-        best = 0
-        for i in range(1, samples):
-            best = i if costs[i] < costs[best] else best
-        copy_plan(plans[best], plans[0])
-        for step in range(len(batch.path)):
-            batch.path[step] = batch.rollouts.at[step, best]
+        risk = _score(problem, threats, settings, batch, chases, costs)
+        costs[0] -= settings.motion.loyalty if rounds else -settings.motion.loyalty
+        best = _keep_best(batch, costs)
+        left -= 1
+        if left <= 0 and best == 0:
+            return risk, is_plain(plans[0])
+        samples = samples if left > 0 else 1
+
+
+@inlined
+def _score(problem: Problem, threats: Threats, settings: Costs, batch: Batch, chases: Points, costs: Floats) -> float:
+    """Fill in `costs`. Returns the part of the first that is due to movers."""
+    rollouts = batch.rollouts
+    costs.fill(0.0)
+    travel(problem, rollouts, settings.motion, costs)
+    alone = costs[0]
+    if len(threats.hunters):
+        locate_quarry(problem.flow, len(costs), rollouts)
+        for k in range(len(threats.hunters)):
+            roll_out_hunter(problem, threats.hunters[k], len(costs), batch.lanes, rollouts)
+            elude(problem, rollouts, threats.hunters[k], settings.hunters, batch.scratch[: len(costs)])
+            cut_off(problem, rollouts, threats.hunters[k], settings.hunters, costs)
+            for step in range(len(batch.path)):
+                chases[k, step] = rollouts.hunter[step, 0]
+        capture(problem, rollouts, settings.hunters, costs)
+    collision(problem, rollouts, threats, settings.passers, costs)
+    exposure(problem, rollouts, threats, settings.passers, costs)
+    risk: float = costs[0] - alone
+    walls(problem, rollouts, settings.motion, costs)
+    roughness(problem, rollouts, settings.motion, costs)
     return risk
 
 
 @inlined
-def _add_risks(
-    problem: Problem,
-    threats: Threats,
-    settings: CostSettings,
-    batch: Batch,
-    chases: NDArray[np.complex128],
-    costs: Floats,
-) -> None:
-    rollouts = batch.rollouts
-    passers_by(problem, rollouts, threats.forecasts, threats.contacts, threats.weights, settings, costs)
-    exposure(problem, rollouts, threats.forecasts, threats.contacts, threats.weights, settings, costs)
-    if len(threats.hunters):
-        locate_quarry(problem.flow, len(costs), rollouts)
-    for k in range(len(threats.hunters)):
-        roll_out_hunter(problem, threats.hunters[k], len(costs), batch.lanes, rollouts)
-        capture(problem, rollouts, threats.hunters[k], settings, batch.scratch, costs)
-        cut_off(problem, rollouts, threats.hunters[k], settings, costs)
-        for step in range(len(batch.path)):
-            chases[k, step] = rollouts.hunter[step, 0]
+def _keep_best(batch: Batch, costs: Floats) -> int:
+    best = 0
+    for i in range(1, len(costs)):
+        best = i if costs[i] < costs[best] else best
+    copy_plan(batch.plans[best], batch.plans[0])
+    for step in range(len(batch.path)):
+        batch.path[step] = batch.rollouts.at[step, best]
+    return best

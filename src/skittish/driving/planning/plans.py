@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, subroutine
 from skittish._random import Stream, below, uniform
-from skittish.driving.prediction.flow import Flow, landmark_at
+from skittish.driving.prediction.flow import NOWHERE, Flow, landmark_at
 from skittish.dynamics.chassis import Chassis
 from skittish.world.raster import Points, length
 
@@ -53,6 +53,11 @@ def make_plain(plan: Plan, first: int, chassis: Chassis) -> None:
         set_leg(plan[i], 0j, ROUTE, chassis.max_speed, 0.0, FOREVER)
 
 
+@inlined
+def is_plain(plan: Plan) -> bool:
+    return bool(plan[0]["until"] == FOREVER)
+
+
 @kernel
 def carry_on(plan: Plan, seconds: float, flow: Flow, chassis: Chassis) -> None:
     """What is left of a plan after so long."""
@@ -70,7 +75,7 @@ def carry_on(plan: Plan, seconds: float, flow: Flow, chassis: Chassis) -> None:
 def vary(best: Plan, path: Points, step: float, flow: Flow, chassis: Chassis, stream: Stream, plan: Plan) -> None:
     """Draw a plan: a new one, or the `best`, whose rollout is `path`, with a leg spliced in or nudged."""
     horizon, draw = step * (len(path) - 1), uniform(stream)
-    if draw < 0.35 and best[0]["until"] < FOREVER:
+    if draw < 0.35 and not is_plain(best):
         copy_plan(best, plan)
         _nudge(plan, path, step, flow, chassis, stream)
         return
@@ -102,6 +107,9 @@ def _draw_leg(
     target = at + way * (0.4 + 1.2 * uniform(stream)) + way * (0.5 / length(way))
     if chassis.max_reverse_speed > 0 and not chassis.holonomic and uniform(stream) < 0.25:
         speed = -chassis.max_reverse_speed
+    for _ in range(4):  # out of any wall
+        if landmark_at(flow, target) == NOWHERE and len(flow.landmarks) > 1:
+            target = at + 0.7 * (target - at)
     landmark = ROUTE if uniform(stream) < 0.15 else landmark_at(flow, target)
     set_leg(leg, target, landmark, speed, min(max(4 * uniform(stream) - 1, 0.0), 2.0), start + seconds)
     return at + way * (abs(speed) / chassis.max_speed), start + seconds

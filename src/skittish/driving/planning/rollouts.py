@@ -1,9 +1,10 @@
-"""Rollouts: where each plan of a batch takes the base, and where a hunter would follow it.
+"""Rollouts: where each plan of a batch takes the base.
 
 Samples run side by side. Each step first reads the maps for one sample after another, and then moves them all in a loop
 that has no look-up and no branch, which the compiler vectorises.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,28 +13,15 @@ from numpy.typing import NDArray
 from skittish._jit import inlined, subroutine, vectorised
 from skittish.driving.planning.carrots import Carrots, carrot_from
 from skittish.driving.planning.plans import ROUTE, Plans
+from skittish.driving.planning.settings import SteeringSettings
 from skittish.driving.planning.steering import along_wall, steer, stoppable
-from skittish.driving.prediction.flow import Flow, detour, landmark_at, node_at, toward
-from skittish.driving.prediction.intent import pursuit
-from skittish.driving.settings import SteeringSettings
+from skittish.driving.prediction.flow import Flow, detour, node_at, toward
 from skittish.dynamics.chassis import Chassis, Velocity, approach
-from skittish.world.raster import Points, Raster, capped, interpolate, length, squared, unit
+from skittish.world.raster import Points, Raster, interpolate, length, squared, unit
 
-HUNTER = np.dtype(
-    [
-        ("owner", "i8"),  # the track's index
-        ("at", "c16"),  # m
-        ("velocity", "c16"),  # m/s
-        ("speed", "f8"),  # m/s, at the most
-        ("agility", "f8"),  # m/s²
-        ("lead", "f8"),  # as in `intent.LEADS`
-        ("contact", "f8"),  # m between centres
-        ("weight", "f8"),  # how much this guess at the mover counts, 0 to 1
-    ]
-)
-Hunters = NDArray[Any]  # [n] of HUNTER
 Floats = NDArray[np.float64]
 
+_ONWARD = 100.0  # carrots' lengths: far enough not to slow for
 _GRACE = 0.02  # m by which a rollout, being coarse, may come too near to a wall
 
 
@@ -44,11 +32,13 @@ class Problem(NamedTuple):
     at: complex  # m, where the base will be when the next command takes effect
     heading: complex  # a unit vector
     velocity: Velocity
+    intended: complex  # m/s, the way that the last command meant to go
     clearance: Raster
     least: float  # m, the clearance that the base has to keep
     route: Carrots
     has_target: bool
     halts: bool  # whether the drive ends there
+    urgency: float  # what a second of delay counts for
     flow: Flow
     step: float  # s
     period: float  # s between commands
@@ -62,10 +52,10 @@ class Rollouts(NamedTuple):
     motion: Points  # [steps + 1, samples] m/s
     heading: Points  # [steps + 1, samples]
     spare: Floats  # [steps + 1, samples] m of clearance beyond the least
+    free: Floats  # [steps + 1, samples] the chance of not having been caught
     arrival: Floats  # [samples] s at which the target is reached, or past the horizon
-    first_way: Points  # [samples] the direction in which the plan sets off
-    first_speed: Floats  # [samples] m/s
-    first_carve: Floats
+    command: Floats  # [samples, 3] the velocity that each wants first
+    intended: Points  # [samples] m/s, the way that it means to go, once it has turned
     quarry: NDArray[np.int32]  # [steps + 1, samples] the landmark at each place, if anything hunts
     hunter: Points  # [steps + 1, samples] m, of the hunter that was last rolled out
 
@@ -91,20 +81,11 @@ class Lanes(NamedTuple):
 
 
 def new_rollouts(steps: int, samples: int) -> Rollouts:
-    places, floats = np.zeros((4, steps + 1, samples), complex), np.zeros((3, samples))
-    spare, quarry = np.zeros((steps + 1, samples)), np.zeros((steps + 1, samples), np.int32)
-    return Rollouts(
-        places[0],
-        places[1],
-        places[3],
-        spare,
-        floats[0],
-        np.zeros(samples, complex),
-        floats[1],
-        floats[2],
-        quarry,
-        places[2],
-    )
+    rows = steps + 1, samples
+    fields: dict[str, Any] = {name: np.zeros(rows, complex) for name in ("at", "motion", "heading", "hunter")}
+    fields |= {name: np.zeros(rows) for name in ("spare", "free")}
+    fields |= {"arrival": np.zeros(samples), "command": np.zeros((samples, 3)), "intended": np.zeros(samples, complex)}
+    return Rollouts(quarry=np.zeros(rows, np.int32), **fields)
 
 
 def new_lanes(samples: int) -> Lanes:
@@ -129,31 +110,25 @@ def roll_out(problem: Problem, plans: Plans, lanes: Lanes, rollouts: Rollouts) -
         _read_plans(problem, step, plans, lanes, rollouts)
         _choose_ways(problem, len(plans), rollouts.spare[step], lanes)
         if step == 0:
-            for i in range(len(plans)):
-                rollouts.first_way[i], rollouts.first_speed[i] = lanes.way[i], lanes.speed[i]
-                rollouts.first_carve[i] = lanes.carve[i]
+            _note_commands(problem, len(plans), lanes, rollouts)
         _change_velocities(problem, len(plans), lanes)
         _move(problem, step, len(plans), lanes, rollouts)
     _read_walls(problem, steps, len(plans), lanes, rollouts)
 
 
-@subroutine
-def locate_quarry(flow: Flow, samples: int, rollouts: Rollouts) -> None:
-    for step in range(len(rollouts.at)):
-        for i in range(samples):
-            rollouts.quarry[step, i] = landmark_at(flow, rollouts.at[step, i])
+@vectorised
+def discounted(problem: Problem, step: int, cost: float, foresight: float) -> float:
+    """What a cost at this step counts for now."""
+    return cost * math.exp(-step * problem.step / foresight)
 
 
-@subroutine
-def roll_out_hunter(problem: Problem, hunter: Any, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
-    """Let a hunter pursue each of the robot's rollouts, once `locate_quarry` has been over them."""
+@inlined
+def _note_commands(problem: Problem, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
+    """The base is steered more often than a rollout is, and so more sharply."""
     for i in range(samples):
-        rollouts.hunter[0, i], lanes.at[i], lanes.motion[i] = hunter["at"], hunter["at"], hunter["velocity"]
-    for step in range(len(rollouts.at) - 1):
-        at, quarry = rollouts.hunter[step], rollouts.quarry[step]
-        for i in range(samples):
-            lanes.bend[i] = detour(problem.flow, node_at(problem.flow, at[i]), quarry[i])
-        _pursue(hunter, step, problem.step, samples, lanes, rollouts)
+        rollouts.intended[i] = lanes.way[i] * abs(lanes.speed[i])
+        command = rollouts.command[i]
+        command[0], command[1], command[2] = _steer(problem, lanes, i, problem.period)
 
 
 @inlined
@@ -182,11 +157,9 @@ def _read_plans(problem: Problem, step: int, plans: Plans, lanes: Lanes, rollout
             lanes.bend[i] = detour(problem.flow, node_at(problem.flow, at[i]), leg["landmark"])
             lanes.offset[i] = leg["target"] - at[i]
         elif problem.has_target:
-            carrot, offset = (
-                carrot_from(problem.route, problem.clearance, problem.least, at[i]),
-                problem.route.target - at[i],
-            )
-            lanes.bend[i], lanes.offset[i] = carrot, offset if problem.halts else 100 * carrot
+            carrot = carrot_from(problem.route, problem.clearance, problem.least, at[i])
+            offset = problem.route.target - at[i]
+            lanes.bend[i], lanes.offset[i] = carrot, offset if problem.halts else _ONWARD * carrot
             if squared(offset) < problem.steering.there**2 and leg["speed"] == problem.chassis.max_speed:
                 rollouts.arrival[i] = min(rollouts.arrival[i], now + length(offset) / problem.chassis.max_speed)
         else:
@@ -203,7 +176,7 @@ def _choose_ways(problem: Problem, samples: int, spare: Floats, lanes: Lanes) ->
         lanes.way[i] = skirting if distance > settings.docking else way
         most = stoppable(distance, problem.chassis.max_acceleration, problem.step, settings)
         clear = max(spare[i], 0.0) / max(spare[i] - lanes.spare[i], 1e-9)  # the share of the way to the feeler
-        most = min(most, max(length(lanes.motion[i]) * clear, 0.1) if lanes.spare[i] < 0 else most)
+        most = min(most, max(length(lanes.motion[i]) * clear, settings.creep) if lanes.spare[i] < 0 else most)
         lanes.speed[i] = min(max(lanes.speed[i], -most), most)
 
 
@@ -211,15 +184,7 @@ def _choose_ways(problem: Problem, samples: int, spare: Floats, lanes: Lanes) ->
 def _change_velocities(problem: Problem, samples: int, lanes: Lanes) -> None:
     chassis, seconds = problem.chassis, problem.step
     for i in range(samples):
-        wanted = steer(
-            chassis,
-            lanes.way[i] * lanes.heading[i].conjugate(),
-            lanes.speed[i],
-            lanes.carve[i],
-            seconds,
-            problem.steering,
-        )
-        before = lanes.turn[i]
+        wanted, before = _steer(problem, lanes, i, seconds), lanes.turn[i]
         velocity = approach(chassis, (lanes.forward[i], lanes.left[i], before), wanted, seconds)
         lanes.forward[i], lanes.left[i], lanes.turn[i] = velocity
         lanes.heading[i] *= _rotation(_mean(problem, before, velocity[2]) * seconds)
@@ -237,14 +202,9 @@ def _move(problem: Problem, step: int, samples: int, lanes: Lanes, rollouts: Rol
 
 
 @vectorised
-def _pursue(hunter: Any, step: int, seconds: float, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
-    places, robot, robot_motion = rollouts.hunter[step + 1], rollouts.at[step], rollouts.motion[step]
-    speed, lead, most = hunter["speed"], hunter["lead"], hunter["agility"] * seconds
-    for i in range(samples):
-        way = pursuit(lanes.bend[i], robot[i] - lanes.at[i], robot_motion[i], lead, speed)
-        change = capped(way * speed - lanes.motion[i], most)
-        places[i] = lanes.at[i] = lanes.at[i] + (lanes.motion[i] + 0.7 * change) * seconds
-        lanes.motion[i] += change
+def _steer(problem: Problem, lanes: Lanes, i: int, seconds: float) -> Velocity:
+    way = lanes.way[i] * lanes.heading[i].conjugate()
+    return steer(problem.chassis, way, lanes.speed[i], lanes.carve[i], seconds, problem.steering)
 
 
 @vectorised

@@ -3,7 +3,7 @@
 import math
 
 from skittish._jit import vectorised
-from skittish.driving.settings import SteeringSettings
+from skittish.driving.planning.settings import SteeringSettings
 from skittish.dynamics.chassis import Chassis, Velocity
 from skittish.world.raster import dot, length, unit
 

@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from skittish._jit import inlined, kernel, subroutine, vectorised
 from skittish.driving.mapping import Floor
-from skittish.world.raster import Raster, interpolate, unit
+from skittish.world.raster import Points, Raster, interpolate, unit
 
 SPACING = 0.3  # m between nodes
 SIDE = 90  # nodes
@@ -35,8 +36,10 @@ class Flow(NamedTuple):
     nodes: NDArray[np.int32]  # [SIDE, SIDE]: the number of the node that stands for each lattice point
     homes: NDArray[np.int32]  # [nodes]: the nearest landmark
     landmarks: NDArray[np.complex128]  # [landmarks] m
-    ways: NDArray[np.int8]  # [nodes, landmarks, 2]: a direction times 127; zeros if straight, (1, 0) if there is none
+    ways: NDArray[np.int16]  # [landmarks / _LANES, nodes, _LANES]: x + 256 y of a direction times 127; see `detour`
     destinations: NDArray[np.int32]  # [DESTINATIONS] landmarks
+    places: NDArray[np.complex128]  # [DESTINATIONS] m, of those
+    scratch: NDArray[np.int16]  # [DESTINATIONS]
 
 
 @inlined
@@ -54,8 +57,19 @@ def landmark_at(flow: Flow, at: complex) -> int:
 @inlined
 def detour(flow: Flow, node: int, landmark: int) -> complex:
     """The direction in which to set off; 0 if the way is straight, and next to nothing if there is no way."""
-    here, there = np.uintp(node), np.uintp(landmark)
-    return complex(flow.ways[here, there, 0] * (1 / 127), flow.ways[here, there, 1] * (1 / 127))
+    return unpack(way_code(flow, node, landmark))
+
+
+@inlined
+def way_code(flow: Flow, node: int, landmark: int) -> int:
+    group, lane = divmod(np.uintp(landmark), np.uintp(_LANES))
+    return flow.ways[group, np.uintp(node), lane]  # type: ignore[no-any-return]
+
+
+@vectorised
+def unpack(code: int) -> complex:
+    y = (code + 128) >> 8
+    return complex((code - 256 * y) * (1 / 127), y * (1 / 127))
 
 
 @vectorised
@@ -103,8 +117,19 @@ class FlowFields:
 
 def open_ground() -> Flow:
     """A flow in which every way is straight."""
-    nodes, none = np.zeros((SIDE, SIDE), np.int32), np.zeros(1, np.int32)
-    return Flow(0j, nodes, none, np.zeros(1, complex), np.zeros((1, 1, 2), np.int8), none.repeat(DESTINATIONS))
+    ways, destinations = np.zeros((1, 1, _LANES), np.int16), np.zeros(DESTINATIONS, np.int32)
+    return _new_flow(0j, np.zeros((SIDE, SIDE), np.int32), np.zeros(1, complex), ways, destinations)
+
+
+def _new_flow(
+    corner: complex,
+    nodes: NDArray[np.int32],
+    landmarks: Points,
+    ways: NDArray[np.int16],
+    destinations: NDArray[np.int32],
+) -> Flow:
+    homes, scratch = np.zeros(ways.shape[1], np.int32), np.zeros(DESTINATIONS, np.int16)
+    return Flow(corner, nodes, homes, landmarks, ways, destinations, landmarks[destinations], scratch)
 
 
 def survey(clearance: Raster, corner: complex) -> tuple[NDArray[np.float64], NDArray[np.complex128]]:
@@ -121,10 +146,14 @@ class Solver:
         is_open = room > SPACING / 2  # so that no link crosses a wall
         self._lattice = lattice = np.where(is_open, is_open.cumsum().reshape(SIDE, SIDE), NOWHERE).astype(np.int32)
         self._slowness = (SPACING * (1 + 2 * np.maximum(1 - room / _COMFORT, 0))).astype(np.float32)
-        self._spots = spots = _roomiest(np.where(is_open, room, 0), _BLOCK)
+        spots = _roomiest(np.where(is_open, room, 0), _BLOCK)
+        self._spots = np.vstack(((0, 0), spots))  # NOWHERE is on the rim
         count, places = int(is_open.sum()) + 1, corner + SPACING * (spots @ (1j, 1))
         self._lengths, self._nearest = np.empty((count, _LANES), np.float32), np.full(count, _FAR, np.float32)
         self._done = 0
+        self._is_convex = (
+            is_open.sum() == is_open.any(axis=0).sum() * is_open.any(axis=1).sum() and ndimage.label(is_open)[1] == 1
+        )
 
         uphill = np.round(slopes / (abs(slopes) + 1e-9))  # a point that is too near a wall takes its neighbour's node
         rows, columns = np.indices(room.shape)
@@ -132,16 +161,23 @@ class Solver:
         tiles = np.floor(np.column_stack((places.real, places.imag)) / _TILE + 0.01).astype(int) % 16
         destinations, by_room = np.zeros(DESTINATIONS, np.int32), np.argsort(room[tuple(spots.T)])
         destinations[(tiles @ (1, 16))[by_room]] = by_room + 1
-        ways = np.zeros((count, len(spots) + 1, 2), np.int8)
-        self._flow = Flow(corner, nodes, np.zeros(count, np.int32), np.append(0j, places), ways, destinations)
+        ways = np.zeros((len(spots) // _LANES + 1, count, _LANES), np.int16)
+        self._flow = _new_flow(corner, nodes, np.append(0j, places), ways, destinations)
 
     def advance(self) -> Flow | None:
         """Do a share of the work. Returns the flow once it is whole."""
+        flow = self._flow
+        if self._is_convex:  # every way is straight, so any landmark serves as home
+            flow.homes[1:] = 1
+            return flow
         rows, columns = self._spots[self._done : self._done + _LANES].T.astype(np.float32, order="C")
-        results = self._lengths, self._flow.ways, self._flow.homes, self._nearest
-        _solve_group(self._lattice, self._slowness, rows, columns, self._done + 1, *results)
+        results = self._lengths, flow.ways[self._done // _LANES], flow.homes, self._nearest
+        _solve_group(self._lattice, self._slowness, rows, columns, self._done, *results)
         self._done += _LANES
-        return self._flow if self._done >= len(self._spots) else None
+        if self._done < len(self._spots):
+            return None
+        flow.ways[0, :, NOWHERE] = 0
+        return flow
 
 
 def _middle(floor: Floor, at: complex) -> complex:
@@ -182,13 +218,13 @@ def _solve_group(
     columns: NDArray[np.float32],
     first: int,
     lengths: NDArray[np.float32],
-    ways: NDArray[np.int8],
+    ways: NDArray[np.int16],
     homes: NDArray[np.int32],
     nearest: NDArray[np.float32],
 ) -> None:
     """Fill in `ways` and `homes` for the landmarks at `rows` and `columns`, whose numbers begin at `first`."""
     lengths.fill(_FAR)
-    for lane in range(len(rows)):
+    for lane in range(first == NOWHERE, len(rows)):
         lengths[lattice[int(rows[lane]), int(columns[lane])], lane] = 0
     for sweep in range(_MOST_SWEEPS):
         if not _sweep(lattice, slowness, lengths, sweep % 2 == 1, sweep % 4 in (1, 2)):
@@ -196,7 +232,7 @@ def _solve_group(
     for row in range(SIDE):
         for column in range(SIDE):
             if lattice[row, column] != NOWHERE:
-                _point_ways(lattice, lengths, row, column, rows, columns, ways[lattice[row, column], first:])
+                _point_ways(lattice, lengths, row, column, rows, columns, ways[lattice[row, column]])
     for lane in range(len(rows)):
         for row in range(max(int(rows[lane]) - 2 * _BLOCK, 0), min(int(rows[lane]) + 2 * _BLOCK, SIDE)):
             for column in range(max(int(columns[lane]) - 2 * _BLOCK, 0), min(int(columns[lane]) + 2 * _BLOCK, SIDE)):
@@ -242,7 +278,7 @@ def _point_ways(
     column: int,
     rows: NDArray[np.float32],
     columns: NDArray[np.float32],
-    ways: NDArray[np.int8],
+    ways: NDArray[np.int16],
 ) -> None:
     here, west, east, south, north = _stencil(lattice, lengths, row, column)
     for lane in range(len(rows)):
@@ -251,8 +287,8 @@ def _point_ways(
         slope, span = np.sqrt(x * x + y * y), np.sqrt(right * right + up * up)
         bent = x * right + y * up < np.float32(_STRAIGHT) * slope * span
         scale = np.float32(127) / (slope + np.float32(1e-6)) if bent else np.float32(0)
-        ways[lane, 0] = np.int32(x * scale if here[lane] < np.float32(_FAR) else np.float32(1))
-        ways[lane, 1] = np.int32(y * scale)
+        code = np.int32(x * scale) + np.int32(256) * np.int32(y * scale)
+        ways[lane] = code if here[lane] < np.float32(_FAR) else 1
 
 
 @vectorised

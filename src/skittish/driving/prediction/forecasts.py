@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, kernel, subroutine
+from skittish._jit import inlined, kernel
 from skittish.driving.prediction.flow import DESTINATIONS, NOWHERE, Flow, detour, landmark_at, node_at, toward
 from skittish.driving.prediction.intent import Intents
-from skittish.driving.settings import PredictionSettings
+from skittish.driving.prediction.settings import PredictionSettings
 from skittish.driving.tracking import Tracks
 from skittish.world.raster import Raster, capped, dot, interpolate, length, squared, unit
 
@@ -100,7 +100,9 @@ def _branch(
             total += intents[i]["destinations"][k]
             while drawn + 0.5 < total * BRANCHES and drawn < BRANCHES:
                 drawn += 1
-                if squared(detour(flow, node, flow.destinations[k])) > 0.5:
+                if bent and landmarks[count - 1] == flow.destinations[k]:
+                    chances[count - 1], bent = chances[count - 1] + 1 / BRANCHES, bent + 1
+                elif squared(detour(flow, node, flow.destinations[k])) > 0.5:
                     owners[count], chances[count], landmarks[count] = i, 1 / BRANCHES, flow.destinations[k]
                     count, bent = count + 1, bent + 1
         if bent < BRANCHES:
@@ -122,41 +124,25 @@ def _walk_all(
 ) -> None:
     for branch in range(len(forecasts.owners)):
         track, intent = tracks[forecasts.owners[branch]], intents[forecasts.owners[branch]]
-        at, spread = forecasts.at[branch], forecasts.spread[branch]
-        forecasts.pace[branch] = pace = max(intent["top_speed"], length(track["velocity"]))
-        _walk(
-            track,
-            intent["stood"],
-            pace,
-            forecasts.unrest,
-            flow,
-            clearance,
-            landmarks[branch],
-            times,
-            settings,
-            at,
-            spread,
-        )
+        restless = math.exp(-intent["stood"] / settings.settling)
+        forecasts.pace[branch] = max(intent["top_speed"], length(track["velocity"]))
+        _walk(track, restless, flow, clearance, landmarks[branch], times, settings, forecasts.at[branch])
+        _widen(track, restless, forecasts.unrest, times, settings, forecasts.spread[branch])
 
 
-@subroutine
+@inlined
 def _walk(
     track: Any,
-    stood: float,
-    pace: float,
-    unrest: float,
+    restless: float,
     flow: Flow,
     clearance: Raster,
     landmark: int,
     times: NDArray[np.float64],
     settings: PredictionSettings,
     places: NDArray[np.complex128],
-    spreads: NDArray[np.float64],
 ) -> None:
-    restless = math.exp(-stood / settings.settling)
+    """To the landmark, and then straight on. The velocity of one who stands is only noise, and soon counts for none."""
     at, velocity, push = track["at"], track["velocity"] * restless**4, track["acceleration"] * settings.momentum
-    drift = settings.standing_drift + restless * (settings.drift + settings.unrest * unrest**2)
-    drift = math.sqrt((drift + settings.agitation * track["agitation"]) ** 2 + restless * track["velocity_variance"])
     speed, then = length(velocity + push), 0.0
     for k in range(len(times)):
         seconds, then = times[k] - then, times[k]
@@ -164,13 +150,27 @@ def _walk(
         push -= change
         if landmark != NOWHERE:
             offset = flow.landmarks[landmark] - at
-            change = capped(
-                toward(detour(flow, node_at(flow, at), landmark), offset) * speed - velocity, settings.agility * seconds
-            )
+            way = toward(detour(flow, node_at(flow, at), landmark), offset)
+            change = capped(way * speed - velocity, settings.agility * seconds)
             landmark = landmark if squared(offset) > 1 else NOWHERE
-        onward = _along_walls(clearance, at, capped(velocity + change, pace + settings.spurt), seconds, settings)
+        onward = _along_walls(clearance, at, velocity + change, seconds, settings)
         at, velocity = at + (velocity + onward) * (seconds / 2), onward
-        places[k], spreads[k] = at, math.sqrt(track["variance"] + (drift * then) ** 2)
+        places[k] = at
+
+
+@inlined
+def _widen(
+    track: Any,
+    restless: float,
+    unrest: float,
+    times: NDArray[np.float64],
+    settings: PredictionSettings,
+    spreads: NDArray[np.float64],
+) -> None:
+    drift = settings.standing_drift + restless * (settings.drift + settings.jostling * unrest**2)
+    growth = drift**2 + restless * settings.doubt * track["velocity_variance"]
+    for k in range(len(times)):
+        spreads[k] = math.sqrt(track["variance"] + growth * times[k] ** 2)
 
 
 @inlined

@@ -11,8 +11,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, vectorised
-from skittish.driving.prediction.flow import DESTINATIONS, NOWHERE, Flow, detour, landmark_at, node_at, toward
-from skittish.driving.settings import IntentSettings
+from skittish.driving.prediction.flow import (
+    DESTINATIONS,
+    NOWHERE,
+    Flow,
+    detour,
+    landmark_at,
+    node_at,
+    toward,
+    unpack,
+    way_code,
+)
+from skittish.driving.prediction.settings import IntentSettings
 from skittish.driving.tracking import UNSAID, Tracks
 from skittish.world.raster import dot, length, unit
 
@@ -87,7 +97,8 @@ def _note_speed(intent: Any, speed: float, seconds: float, settings: IntentSetti
 def _weigh(
     intent: Any, track: Any, flow: Flow, robot: complex, motion: complex, seconds: float, settings: IntentSettings
 ) -> None:
-    at, heading, speed = track["at"], unit(track["velocity"]), length(track["velocity"])
+    at, speed = track["at"], length(track["velocity"])
+    heading = unit(track["velocity"] + settings.anticipation * track["acceleration"])
     vagueness = settings.aim**2 / 2 + track["velocity_variance"] / max(speed * speed, 1e-6)
     stake = (1 - math.exp(-settings.evidence_rate * seconds)) * min(max(speed / settings.still - 1, 0.0), 1.0)
     change, node = 1 - math.exp(-settings.restlessness * seconds), node_at(flow, at)
@@ -117,16 +128,14 @@ def _weigh_destinations(
     change: float,
 ) -> float:
     """Update the chance of each destination, and return the likelihood of the heading."""
+    for k in range(DESTINATIONS):  # apart from the next loop, which then vectorises
+        flow.scratch[k] = way_code(flow, node, flow.destinations[k])
     before = after = 0.0
     for k in range(DESTINATIONS):
-        landmark, chance = flow.destinations[k], 0.0
-        if landmark != NOWHERE:
-            way = toward(detour(flow, node, landmark), flow.landmarks[landmark] - at)
-            chance = chances[k] + change * (1 / DESTINATIONS - chances[k])
-            before += chance
-            chance *= _likelihood(way, heading, stake, vagueness)
-        chances[k] = chance
-        after += chance
+        way = toward(unpack(flow.scratch[k]), flow.places[k] - at)
+        chance = (chances[k] + change * (1 / DESTINATIONS - chances[k])) * (flow.destinations[k] != NOWHERE)
+        chances[k] = weighed = chance * _likelihood(way, heading, stake, vagueness)
+        before, after = before + chance, after + weighed
     if after == 0:
         return 1.0
     for k in range(DESTINATIONS):
