@@ -7,7 +7,7 @@ LOWEST = build/lowest
 .PHONY: demo test test-bounds test-lowest lint bench
 
 demo: $(VENV)/.has-plot
-	$(BIN)/skittish run --replay build/demo.html --force
+	$(BIN)/skittish drive --navigator skittish --navigator mppi --replay build/demo.html --force
 
 test: $(VENV)/.has-test
 	$(BIN)/python $(PYTEST)

@@ -216,7 +216,7 @@ class Chaser:
 )
 def test_it_gets_past_an_equally_fast_chaser_that_meets_it_head_on(options, noise):
     grid, chaser = room(side=12), Chaser((10, 6), noise=noise)
-    poses, commands = drive(sk.Driver(grid, (11, 6), **options), (1, 6, 0), sense=chaser)
+    poses, commands = drive(sk.Driver(grid, (11, 6), **options), (1, 6, 0), 120, chaser)
     arrival = np.flatnonzero(np.hypot(*(poses[:, :2] - (11, 6)).T) < 0.2)[0]
     assert min(chaser.gaps[:arrival]) > 0.2 + 0.25
     assert clearances(grid, poses[:, :2]).min() >= 0.2

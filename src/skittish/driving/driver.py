@@ -223,11 +223,11 @@ class Driver:
 @functools.cache
 def _load_kernels() -> None:
     """Take every stage through a few steps, so that none has to compile or load during a real one."""
-    floor, chassis = Floor(Grid(np.zeros((8, 8), bool), resolution=0.25)), Chassis()
+    floor, chassis = Floor(Grid(np.zeros((24, 24), bool), resolution=0.25)), Chassis()
     terms = Terms(0.25, 0.1, 0.5, 0.1, 0.1, math.inf, 0)
     pipeline = Pipeline(make_router(floor, chassis), chassis, terms, *allot(Tuning(), None, ()))
-    pipeline.head_for((1.5, 1.5), None)
+    pipeline.head_for((2.5, 2.5), None)
     for now in (0.0, 0.1):
-        scan, pose = Scan(np.ones(4), 0.0, 1.0, 5.0), (0.5, 0.5, 0.0)
+        scan, pose = Scan(np.repeat((1.5, 4.0), 20), 0.0, 0.03, 5.0), (0.5, 0.5, 0.0)  # with a blind corner
         pipeline.perceive(Inputs(now, pose, now - 0.05, None, sighted(np.ones(1, complex)), (), now, scan, now, None))
         pipeline.decide(now, 0.1, 0.0)

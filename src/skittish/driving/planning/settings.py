@@ -60,7 +60,10 @@ class ThreatSettings(NamedTuple):
 
     suspicion: float = 0.12  # hostility from which a mover's pursuit begins to count
     conviction: float = 0.6  # hostility from which it counts in full
-    fatalism: float = 30.0  # added to the power of its hostility, for each base's speed by which a mover is the faster
+    match: float = 1.15  # of the base's top speed: the fastest hunter that it can hope to outplay
+    fatalism: float = (
+        30.0  # added to the power of a mover's hostility, for each base's speed by which it is faster still
+    )
     least_chance: float = 0.25  # of a way of hunting, for it to be rolled out
     least_pace: float = 0.7  # of the robot's top speed: what a hunter is supposed capable of, at the least
     agility: float = 2.5  # m/s², likewise

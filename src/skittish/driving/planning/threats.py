@@ -55,7 +55,9 @@ def _divide(
         track, intent = tracks[i], intents[i]
         contact = track["radius"] + chassis.radius
         # Little can be done about a hunter that is faster than the base, so it takes more to treat a mover as one.
-        hostility = intent["hostility"] ** (1 + settings.fatalism * max(intent["speed"] / chassis.max_speed - 1.05, 0))
+        hostility = intent["hostility"] ** (
+            1 + settings.fatalism * max(intent["speed"] / chassis.max_speed - settings.match, 0)
+        )
         while branch < len(threats.weights) and threats.forecasts.owners[branch] == i:
             threats.contacts[branch] = contact
             threats.weights[branch] = (1 - hostility) * threats.forecasts.chances[branch]

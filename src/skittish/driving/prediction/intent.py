@@ -35,7 +35,8 @@ INTENT = np.dtype(
         ("hostility", "f8"),  # the chance that it hunts
         ("evidence", "f8"),  # the log-likelihood of hunting, less that of passing by
         ("stood", "f8"),  # s for which it has been standing
-        ("speed", "f8"),  # m/s, smoothed
+        ("velocity", "c16"),  # m/s, smoothed
+        ("speed", "f8"),  # m/s, of that
         ("top_speed", "f8"),  # m/s
         ("leads", "f8", len(LEADS)),  # the chance of each, if it hunts
         ("destinations", "f4", DESTINATIONS),  # the chance of each, if it does not
@@ -78,7 +79,7 @@ def infer(
     for i in range(len(tracks)):
         intent, track = intents[i], tracks[i]
         if track["unseen"] < 2 * seconds and track["hits"] > 1:
-            _note_speed(intent, length(track["velocity"]), seconds, settings)
+            _note_speed(intent, track, seconds, settings)
             _weigh(intent, track, flow, robot, motion, seconds, settings)
         company = suspects - intent["hostility"]  # hunters come in packs, and in a crowd someone always heads this way
         prior = (settings.prior * settings.prior_weight + company) / (settings.prior_weight + len(tracks) - 1)
@@ -87,10 +88,17 @@ def infer(
 
 
 @inlined
-def _note_speed(intent: Any, speed: float, seconds: float, settings: IntentSettings) -> None:
-    intent["speed"] += (speed - intent["speed"]) * min(seconds / 0.4, 1.0)
-    intent["top_speed"] = max(intent["speed"], intent["top_speed"] * math.exp(-seconds / 30))
-    intent["stood"] = intent["stood"] + seconds if intent["speed"] < settings.still else 0.0
+def _note_speed(intent: Any, track: Any, seconds: float, settings: IntentSettings) -> None:
+    """The vaguer the velocity, the longer it is averaged, or noise would pass for speed."""
+    share = seconds / (seconds + settings.smoothing * math.sqrt(track["velocity_variance"]))
+    intent["velocity"] += (track["velocity"] - intent["velocity"]) * share
+    intent["speed"] = length(intent["velocity"])
+    intent["top_speed"] = max(intent["speed"], intent["top_speed"] * math.exp(-seconds / settings.speed_memory))
+    intent["stood"] = (
+        intent["stood"] + seconds
+        if intent["speed"] < settings.still and length(track["velocity"]) < 2 * settings.still
+        else 0.0
+    )
 
 
 @inlined
