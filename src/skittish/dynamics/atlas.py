@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import inlined, signed, subroutine
-from skittish.world.fields import NOWHERE, downhill, flood
-from skittish.world.moves import STAY, Cell, Exits
+from skittish._jit import dispatched, inlined, signed, subroutine
+from skittish.world.fields import NOWHERE, Ticks, downhill, flood
+from skittish.world.moves import STAY, Cell, Exits, follow
 
 OUT_OF_REACH = 2**16 - 1  # ticks, where there is no way
 SMALL_MAP = 6_400  # cells; on larger maps a page is filled only as far as it is needed
@@ -36,6 +36,22 @@ class Atlas(NamedTuple):
     ledger: NDArray[np.void]  # [1] of _LEDGER: pages opened, and cells flooded for targets never asked for before
     sheet: int  # the map's serial number, where maps share their pages
     whole: bool  # whether a page is filled at once, rather than only as far as it is needed
+
+    def ticks_between(self, cell: int, target: int) -> int:
+        return signed(self.ticks[_page(self, cell, target), np.uintp(cell)])
+
+    def is_within(self, cell: int, target: int, ticks: float) -> bool:
+        return ticks_between(self, cell, target) <= ticks
+
+    def move_toward(self, cell: int, target: int) -> int:
+        page = _page(self, cell, target)
+        if self.moves[page, np.uintp(cell)] == BLANK:
+            x, y = target % self.width, target // self.width
+            self.moves[page, cell] = downhill(self.exits, self.width, self.ticks[page], cell, x, y)
+        return signed(self.moves[page, np.uintp(cell)])
+
+    def quickest_moves(self, cell: int, target: int) -> int:
+        return lower_moves(self.exits, self.width, self.ticks[_page(self, cell, target)], cell)
 
 
 def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32], pages: int = 0) -> Atlas:
@@ -76,19 +92,35 @@ def forget_pages(atlas: Atlas) -> None:
     atlas.pages["target"] = NOWHERE
 
 
-@inlined
+@dispatched
 def ticks_between(atlas: Atlas, cell: int, target: int) -> int:
-    return signed(atlas.ticks[_page(atlas, cell, target), np.uintp(cell)])
+    return atlas.ticks_between(cell, target)
 
 
-@inlined
+@dispatched
+def is_within(atlas: Atlas, cell: int, target: int, ticks: float) -> bool:
+    return atlas.is_within(cell, target, ticks)
+
+
+@dispatched
 def move_toward(atlas: Atlas, cell: int, target: int) -> int:
     """The first move of a quickest way to `target`."""
-    page = _page(atlas, cell, target)
-    if atlas.moves[page, np.uintp(cell)] == BLANK:
-        x, y = target % atlas.width, target // atlas.width
-        atlas.moves[page, cell] = downhill(atlas.exits, atlas.width, atlas.ticks[page], cell, x, y)
-    return signed(atlas.moves[page, np.uintp(cell)])
+    return atlas.move_toward(cell, target)
+
+
+@dispatched
+def quickest_moves(atlas: Atlas, cell: int, target: int) -> int:
+    """A bit for the first move of each quickest way to `target`."""
+    return atlas.quickest_moves(cell, target)
+
+
+@inlined
+def lower_moves(exits: Exits, width: int, ticks: Ticks, cell: int) -> int:
+    """A bit for each move that lowers `ticks`."""
+    lower = 0
+    for move in range(STAY):
+        lower |= (ticks[follow(cell, exits[cell], move, width)] < ticks[cell]) << move
+    return lower
 
 
 @inlined

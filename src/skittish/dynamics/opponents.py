@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, signed
 from skittish._random import Stream, uniform
-from skittish.dynamics.atlas import Atlas, ticks_between
+from skittish.dynamics.atlas import Atlas, is_within, ticks_between
 from skittish.dynamics.tactics import Tactic, choose_move
 from skittish.world.moves import STAY, coordinates, offset
 
@@ -110,7 +110,7 @@ def take_turn(atlas: Atlas, opponent: np.void, robots: Any, headings: Any, waypo
 def make_move(atlas: Atlas, opponent: np.void, robot: int, heading: int, stream: Stream) -> None:
     """Move once, against a robot whose last move was `heading`."""
     tactic, amount = signed(opponent["tactic"]), signed(opponent["amount"])
-    if opponent["radius"] > 0 and ticks_between(atlas, signed(opponent["cell"]), robot) <= opponent["radius"]:
+    if opponent["radius"] > 0 and is_within(atlas, signed(opponent["cell"]), robot, float(opponent["radius"])):
         tactic = Tactic.CHASE.value
     if opponent["noise"] > 0 and uniform(stream) < opponent["noise"]:
         tactic = Tactic.ROAM.value if tactic >= Tactic.ROAM else Tactic.WANDER.value

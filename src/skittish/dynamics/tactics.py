@@ -6,7 +6,7 @@ import numpy as np
 
 from skittish._jit import inlined, signed, subroutine
 from skittish._random import Stream, below, uniform
-from skittish.dynamics.atlas import Atlas, move_goalward, move_toward, ticks_between
+from skittish.dynamics.atlas import Atlas, is_within, move_goalward, move_toward, quickest_moves, ticks_between
 from skittish.world.moves import STAY, allows, coordinates, follow, offset, shift
 from skittish.world.sight import along_line, in_range
 
@@ -62,7 +62,8 @@ def choose_move(
     target = _target(atlas, opponent, tactic, amount, robot, heading)
     move = move_toward(atlas, cell, target)
     if opponent["slack"] > 0 and uniform(stream) < opponent["slack"]:
-        return _any_move_toward(atlas, cell, target, stream)
+        quickest = quickest_moves(atlas, cell, target)
+        return _any_move(quickest, stream) if quickest else STAY
     return move
 
 
@@ -100,7 +101,7 @@ def _target(atlas: Atlas, opponent: np.void, tactic: int, amount: int, robot: in
     for ahead in range(amount):
         if tactic == Tactic.AMBUSH:
             target = follow(target, atlas.exits[np.uintp(target)], heading, atlas.width)
-        elif tactic == Tactic.CUT_OFF and ticks_between(atlas, target, cell) <= (ahead + 1) * opponent["speed"]:
+        elif tactic == Tactic.CUT_OFF and is_within(atlas, target, cell, (ahead + 1) * opponent["speed"]):
             break
         else:
             target += offset(move_goalward(atlas, target), atlas.width)
@@ -114,15 +115,6 @@ def _any_move(moves: int, stream: Stream) -> int:
     while not moves >> move & 1:
         move = below(stream, STAY + 1)
     return move
-
-
-@inlined
-def _any_move_toward(atlas: Atlas, cell: int, target: int, stream: Stream) -> int:
-    """A first move of any quickest way, once `move_toward` has filled the target's page."""
-    ticks, nearer = atlas.ticks[atlas.page_of[target]], 0
-    for move in range(STAY):
-        nearer |= (ticks[follow(cell, atlas.exits[cell], move, atlas.width)] < ticks[cell]) << move
-    return _any_move(nearer, stream) if nearer else STAY
 
 
 @subroutine

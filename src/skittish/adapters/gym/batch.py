@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from skittish._jit import inlined, kernel, signed
 from skittish._random import Stream
 from skittish.adapters.gym.absolute import FIRST_ROBOT, Glimpses, look, new_glimpses, show
+from skittish.adapters.gym.compass import Bits, Compass, new_bits, new_table, words_across
 from skittish.adapters.gym.dealer import choose_level
 from skittish.adapters.gym.levels import Levels
 from skittish.adapters.gym.play import Frame, draw
@@ -16,7 +17,6 @@ from skittish.adapters.gym.senses import Format, Observation, Seen
 from skittish.adapters.gym.settings import ANY
 from skittish.adapters.gym.shaping import Shaping, bonus
 from skittish.adapters.gym.slots import Slots, hold, new_slots
-from skittish.dynamics.atlas import Atlas, new_atlas, whole_page
 from skittish.dynamics.opponents import OPPONENT, Opponents
 from skittish.dynamics.rules import CAUGHT, PLAYING, WON, Rounds, play_tick
 from skittish.simulation.scenario import Scenario
@@ -24,8 +24,7 @@ from skittish.simulation.simulator import Outcome, at_the_limit
 
 OUT_OF_TIME = max(PLAYING, WON, CAUGHT) + 1  # a status beside those of `play_tick`
 
-# Bytes that the distances by which opponents steer may take: so many for each game, within bounds.
-_EACH, _LEAST, _MOST = 2**22, 2**27, 680_000_000
+_TABLE_EACH, _LARGEST_TABLE = 2**21, 2**29  # bytes that a table of distances may take: for each game, and in all
 
 
 class Games(NamedTuple):
@@ -47,6 +46,8 @@ class Rules(NamedTuple):
     sight: int
     hidden: bool
     shaping: Shaping
+    stride: int  # this and the next are as in a `Compass`
+    diagonal: bool
     held: bool  # whether every level has a slot; if not, every game has one, into which its levels are dealt
 
 
@@ -63,7 +64,10 @@ class Batch:
         self._slots = slots = self._dealer.new_slots(count, format.reach) if self._dealer else self._hold()
         ending, cells = at_the_limit(levels.sample.scenario), slots.exits.shape[1]
         self.outcomes: dict[int, Outcome | None] = {PLAYING: None, WON: "won", CAUGHT: "caught", OUT_OF_TIME: ending}
-        self._rules = Rules(format.sight, format.hidden, shaping, not self._dealer)
+        outline, diagonal = levels.outline, levels.sample.grid.neighbours == 8
+        self._rules = Rules(
+            format.sight, format.hidden, shaping, words_across(outline.width), diagonal, not self._dealer
+        )
         self.games = Games(
             np.zeros(count, np.int64),
             np.zeros(count, np.int64),
@@ -74,10 +78,9 @@ class Batch:
             np.zeros((count, *slots.rounds.shape[1:]), np.int32),
             np.zeros((count, 1), np.uint64),
         )
-        self._atlas = self._new_atlas(count)
-        self._page_of = np.zeros((len(slots.exits) if self._atlas.whole else 1, cells), np.int32)
-        if levels.outline.one_map and self._atlas.whole and format.hazards:
-            _fill_pages(self._atlas._replace(page_of=self._page_of[0]))
+        self._waves = new_bits(2, width=outline.width, height=outline.height)
+        listed = outline.one_map and outline.hazards > 0 and cells**2 <= min(count * _TABLE_EACH, _LARGEST_TABLE)
+        self._table = new_table(slots.exits[0], outline.width, listed)
         self._glimpses = new_glimpses(slots.exits.size if format.sight else 0, format.side)
         self._memory = new_memory(count, cells, format.searching and format.relative)
 
@@ -112,7 +115,7 @@ class Batch:
         self._seen = format.blank(1, len(moves))
         vectors = np.empty((len(moves), format.size * format.relative), np.float32)
         senses = self._glimpses, self._memory, self._seen, vectors
-        _advance(self._rules, self._atlas, self._page_of, slots, games, moves, first, *senses)
+        _advance(self._rules, self._waves, self._table, slots, games, moves, first, *senses)
         return vectors if format.relative else format.name(self._seen)
 
     def _hold(self) -> Slots:
@@ -122,28 +125,12 @@ class Batch:
             hold(slots, slot, number, levels.world(number), reach)
         return slots
 
-    def _new_atlas(self, count: int) -> Atlas:
-        """Pages for all the games. If there is one for every cell of every map, each is filled once, and whole."""
-        exits, outline = self._slots.exits, self._levels.outline
-        room = min(max(count * _EACH, _LEAST), _MOST) // (3 * exits.shape[1])
-        wanted = int(np.count_nonzero(exits)) + 2
-        whole = wanted <= room and (outline.one_map or not self._dealer)
-        pages = wanted if whole else 2 * outline.hazards + 2
-        return new_atlas(exits[0], outline.width, None, self._slots.to_goal[0], pages)._replace(whole=whole)
-
-
-@kernel
-def _fill_pages(atlas: Atlas) -> None:
-    for cell in range(len(atlas.exits)):
-        if atlas.exits[cell]:
-            whole_page(atlas, cell)
-
 
 @kernel
 def _advance(
     rules: Rules,
-    pages: Atlas,
-    page_of: NDArray[np.int32],
+    waves: Bits,
+    table: NDArray[np.uint8],
     slots: Slots,
     games: Games,
     moves: NDArray[np.int64],
@@ -159,43 +146,52 @@ def _advance(
             level = choose_level(games.streams[i], len(slots.facts), first, signed(i)) if rules.held else signed(i)
             _start(slots, level, games, i)
         slot = np.uintp(games.slots[i])
-        facts, atlas = slots.facts[slot], _atlas_of(pages, page_of, slots, slot)
+        facts, compass = slots.facts[slot], _compass_of(rules, slots, slot, waves, table)
         if playing:
             before = robots[0]
-            status = play_tick(atlas, robots, moves[i:], hazards, games.rounds[i], games.streams[i])
+            status = play_tick(compass, robots, moves[i:], hazards, games.rounds[i], games.streams[i])  # type: ignore[arg-type]
             games.ticks[i] += 1
             games.status[i] = OUT_OF_TIME if status == PLAYING and games.ticks[i] >= facts["limit"] else status
             if rules.shaping.weight:
-                trip, was, left = atlas.to_goal[facts["start"]], atlas.to_goal[before], atlas.to_goal[robots[0]]
+                trip, was, left = compass.to_goal[facts["start"]], compass.to_goal[before], compass.to_goal[robots[0]]
                 games.bonuses[i] = bonus(rules.shaping, trip, was, left, status != PLAYING)
-        marks, key = slots.marks[_own(slot, slots.marks)], atlas.sheet * len(atlas.exits) + robots[0]
+        marks, key = slots.marks[_own(slot, slots.marks)], facts["sheet"] * len(compass.exits) + robots[0]
         views, places = seen.views[i], seen.places[i]
-        look(marks, glimpses, key, robots[0], atlas.width, rules.sight, views[0])
-        show(rules.sight, rules.hidden, atlas.width, games.ticks[i], atlas.goal, robots, hazards, robots, views, places)
+        look(marks, glimpses, key, robots[0], compass.width, rules.sight, views[0])
+        show(
+            rules.sight,
+            rules.hidden,
+            compass.width,
+            games.ticks[i],
+            compass.goal,
+            robots,
+            hazards,
+            robots,
+            views,
+            places,
+        )
         if vectors.size:
-            describe(views[0], places, FIRST_ROBOT, 1, atlas.width, atlas.exits, atlas.to_goal, memory, i, vectors[i])
+            describe(
+                views[0], places, FIRST_ROBOT, 1, compass.width, compass.exits, compass.to_goal, memory, i, vectors[i]
+            )
 
 
 @inlined
-def _atlas_of(pages: Atlas, page_of: NDArray[np.int32], slots: Slots, slot: np.uintp) -> Atlas:
-    """One level's map and goal, with the pages that all share."""
-    facts = slots.facts[slot]
-    return Atlas(
-        slots.exits[_own(slot, slots.exits)],
+def _compass_of(rules: Rules, slots: Slots, slot: np.uintp, waves: Bits, table: NDArray[np.uint8]) -> Compass:
+    facts, place = slots.facts[slot], _own(slot, slots.exits)
+    return Compass(
+        slots.exits[place],
         facts["width"],
         facts["goal"],
         facts["goal_x"],
         facts["goal_y"],
         slots.to_goal[slot],
         slots.goalward[slot],
-        page_of[_own(slot, page_of)],
-        pages.pages,
-        pages.ticks,
-        pages.moves,
-        pages.queue,
-        pages.ledger,
-        facts["sheet"],
-        pages.whole,
+        slots.planes[place],
+        rules.stride,
+        rules.diagonal,
+        waves,
+        table,
     )
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from skittish._jit import inlined, kernel, signed, subroutine
 from skittish._random import Stream, below, scramble
 from skittish.adapters.gym.absolute import Mark
+from skittish.adapters.gym.compass import fill_planes, words_across
 from skittish.adapters.gym.settings import ANY
 from skittish.adapters.gym.slots import Outline, Slots, lay_map, new_slots
 from skittish.dynamics.atlas import BLANK
@@ -173,6 +174,7 @@ def _deal(recipe: Recipe, bench: Bench, slots: Slots, slot: int) -> bool:
         if 2 * reached <= floor:
             return False
         _mark_walls(to_goal, recipe.width, slots.marks[slot])
+        fill_planes(exits, recipe.width, words_across(recipe.width), slots.planes[slot])
         floor = reached
     start = _far_cell(to_goal, queue[:reached], LONG_TRIP, stream) if recipe.start == NOWHERE else recipe.start
     facts["width"], facts["start"], facts["goal"] = recipe.width, start, goal

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish.adapters.gym.absolute import Mark
+from skittish.adapters.gym.compass import Bits, fill_planes, new_bits, words_across
 from skittish.dynamics.opponents import OPPONENT, Opponents
 from skittish.dynamics.rules import Rounds
 from skittish.errors import SkittishError
@@ -38,6 +39,7 @@ class Slots(NamedTuple):
     hazards: Opponents  # [slots, hazards]; one that a level lacks is NOWHERE
     rounds: Rounds  # [slots, hazards, ...]
     exits: NDArray[np.uint8]  # [maps, cells]
+    planes: Bits  # [maps, ...] for a `Compass`
     marks: NDArray[np.int8]  # [maps, y, x] of FLOOR and WALL, with a border of walls as wide as a view reaches
 
 
@@ -55,6 +57,7 @@ def new_slots(count: int, outline: Outline, reach: int) -> Slots:
         np.zeros((count, hazards), OPPONENT),
         np.zeros((count, hazards, 4 + waypoints), np.int32),
         np.zeros((maps, cells), np.uint8),
+        new_bits(maps, 3, width=width, height=height),
         np.full((maps, height + 2 * reach, width + 2 * reach), Mark.WALL, np.int8),
     )
     slots.hazards["cell"] = NOWHERE
@@ -63,6 +66,7 @@ def new_slots(count: int, outline: Outline, reach: int) -> Slots:
 
 def lay_map(slots: Slots, place: int, grid: Grid, reach: int) -> None:
     slots.exits[place, : grid.exits.size] = grid.exits
+    fill_planes(grid.exits, grid.width, words_across(slots.marks.shape[2] - 2 * reach), slots.planes[place])
     slots.marks[place, reach : reach + grid.height, reach : reach + grid.width] = ~grid.free
 
 
