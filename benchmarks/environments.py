@@ -1,22 +1,36 @@
-"""Steps a second through each environment, under random actions, beside MiniGrid and, if it is installed, navix."""
+"""Steps a second through each environment, under random actions, beside its peers; and how hard each difficulty is.
 
+    python -m benchmarks.environments [GAMES]
+
+navix is timed only if it is installed. `examples/gym_ppo.py 1000000` gives the figure for PPO.
+"""
+
+import json
 import math
+import subprocess
+import sys
+import tempfile
 from importlib.util import find_spec
+from pathlib import Path
 
 import gymnasium
 import numpy as np
 
 import skittish as sk
-from benchmarks.timing import best_time, duration, print_table, ratio
+from benchmarks.timing import best_time, print_table, ratio
 from skittish.adapters.gym import NavigatorPolicy
 
-EVADE, SEARCH, PEER = "skittish/Evade-v0", "skittish/Search-v0", "minigrid:MiniGrid-Dynamic-Obstacles-16x16-v0"
+PEER, DRIVE = "minigrid:MiniGrid-Dynamic-Obstacles-16x16-v0", "skittish/Drive-v0"
 BATCH = 1024
+THREE = ["chaser", "interceptor", "guard"]
+BLOCKS = [(2, 2, 2, 1), (6, 1, 1, 2), (4, 5, 2, 1), (1, 7, 2, 1), (7, 6, 1, 2), (4, 8, 1, 1)]  # x, y, width, height
+WALKERS = [((8, 4), (1, 5)), ((3, 9), (5, 1))]  # m: from and to
 
 
 def single(name, steps=2000, navigator=None, **settings):
     env = gymnasium.make(name, **settings)
-    actions = np.random.default_rng(0).integers(env.action_space.n, size=steps).tolist()
+    env.action_space.seed(0)
+    actions = [env.action_space.sample() for _ in range(steps)]
     env.reset(seed=0)
     policy = navigator and NavigatorPolicy(env, navigator)
 
@@ -33,19 +47,20 @@ def single(name, steps=2000, navigator=None, **settings):
 def vector(name, count=BATCH, steps=100, **settings):
     envs = gymnasium.make_vec(name, count, **settings)
     envs.reset(seed=0)
-    batches = np.random.default_rng(0).integers(9, size=(steps, count))
+    envs.action_space.seed(0)
+    batches = [envs.action_space.sample() for _ in range(steps)]
 
     def play():
         for actions in batches:
             envs.step(actions)
 
-    return batches.size / best_time(play, 3)
+    return steps * count / best_time(play, 3)
 
 
 def parallel(control, steps=1000):
-    from skittish.adapters.zoo import PursuitEnv
+    from skittish.adapters.zoo import parallel_env
 
-    env = PursuitEnv(control)
+    env = parallel_env(control)
     turns = np.random.default_rng(0).integers(9, size=(steps, len(env.possible_agents))).tolist()
 
     def play():
@@ -70,61 +85,123 @@ def navix_empty_room(side, steps=100):
     return actions.size / best_time(lambda: jax.block_until_ready(play(start, actions)), 3)
 
 
-def driving(side, scanning):
-    """The seconds to build a driver on 5 cm cells, and for a mean step of a drive with three opponents about."""
-    coarse = sk.generate_map("warehouse", side)
-    grid = sk.Grid(coarse.occupied.repeat(20, axis=0).repeat(20, axis=1), resolution=0.05)
-    opponents = [(side / 2, 0.5), (0.5, side / 2), (side / 2, side - 0.5)]
-    scan = sk.Scan(np.full(720, np.inf), 0, math.tau / 720, range_max=12) if scanning else None
-
-    def build():
-        return sk.Driver(grid, (side - 1, side - 1))
-
-    def drive():
-        driver, x, y, heading = build(), 1.0, 1.0, 0.0
-        for step in range(200):
-            forward, _, turn, *_ = driver.step(step / 10, (x, y, heading), opponents, scan)
-            x, y, heading = (
-                x + forward / 10 * math.cos(heading),
-                y + forward / 10 * math.sin(heading),
-                heading + turn / 10,
-            )
-
-    building = best_time(build, 2)
-    return building, (best_time(drive, 2) - building) / 200
+def drive_scene():
+    """A 10 m square with six blocks, two people and a lidar of 120 beams."""
+    walls = np.zeros((100, 100), bool)
+    for x, y, width, height in 10 * np.array(BLOCKS):
+        walls[y : y + height, x : x + width] = True
+    people = [sk.Actor("person", at, 0.5, waypoints=[to]) for at, to in WALKERS]
+    robot = {"chassis": sk.Chassis(max_speed=1.0), "lidar": sk.Lidar(beams=120)}
+    return sk.DriveScenario(sk.Grid(walls[::-1], resolution=0.1), (1, 1), (9, 9), people, **robot)
 
 
-def main():
-    large, three = sk.generate_map("rooms", 128), ["chaser", "interceptor", "guard"]
+def irsim_scene(steps=100):
+    """The same in ir-sim, at its best: its people go straight, and nothing is ever reset."""
+    import irsim
+
+    body = {"kinematics": {"name": "diff"}, "shape": {"name": "circle", "radius": 0.2}}
+    lidar = {"name": "lidar2d", "range_max": 8, "angle_range": math.tau, "number": 120}
+    person = body | {"behavior": {"name": "dash"}, "vel_max": [0.5, 1.5]}
+    description = {
+        "world": {"width": 10, "height": 10, "step_time": 0.1, "collision_mode": "unobstructed"},
+        "robot": [body | {"state": [1, 1, 0], "goal": [9, 9, 0], "sensors": [lidar]}],
+        "obstacle": [person | {"state": [*at, 0], "goal": [*to, 0]} for at, to in WALKERS]
+        + [
+            {"shape": {"name": "rectangle", "length": w, "width": h}, "state": [x + w / 2, y + h / 2, 0]}
+            for x, y, w, h in BLOCKS
+        ],
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "scene.yaml")).write_text(json.dumps(description))
+        env = irsim.make(str(path), headless=True, log_level="CRITICAL")
+    actions = np.random.default_rng(0).uniform(-1, 1, (steps, 2)).tolist()
+
+    def play():
+        for action in actions:
+            env.step(action)
+            env.get_lidar_scan()
+
+    return steps / best_time(play, 3)
+
+
+def large(version, one_map=True):
+    """1,024 games on 128x128 with three opponents."""
+    where = {"map": sk.generate_map("rooms", 128)} if one_map else {"map": "rooms", "size": 128}
+    who = {"opponents": 3, "kinds": THREE, "speeds": 0.75} if version else {"opponents": THREE}
+    return vector(f"skittish/Evade-v{version}", steps=100 if one_map else 40, **where, **who)
+
+
+def megabytes(call):
+    """The most memory that a new process takes to make one of this module's calls."""
+    program = f"import resource, benchmarks.environments as e; e.{call}; print(resource.getrusage(0).ru_maxrss >> 10)"
+    return subprocess.run([sys.executable, "-c", program], check=True, capture_output=True, text=True).stdout.strip()
+
+
+def wins(name, difficulty, navigator, games):
+    """On the first test levels."""
+    env, won = gymnasium.make(name, difficulty=difficulty, split="test").unwrapped, 0
+    for level in range(games):
+        env.reset(options={"level": level})
+        won += sk.run(env.scenario, navigator, seed=level).outcome == "won"
+    return f"{won} of {games}"
+
+
+def print_rates(title, rates, peers):
+    rows = ([name, f"{rate:,.0f}", *(ratio(rate, peer) for peer in peers.values())] for name, rate in rates.items())
+    print_table(title, ["Environment", "Steps a second", *(f"Against {peer}" for peer in peers)], rows)
+
+
+def in_cells():
+    names = [f"{task}-v{version}" for task in ("Evade", "Search") for version in (0, 1)]
     rates = {
         "MiniGrid-Dynamic-Obstacles-16x16": single(PEER, 500),
-        "Evade-v0": single(EVADE),
-        "Evade-v0, 128x128, three opponents": single(EVADE, map=large, opponents=three),
-        "Evade-v0, played by the navigator": single(EVADE, 300, "skittish"),
-        "Search-v0": single(SEARCH),
+        **{name: single(f"skittish/{name}") for name in names},
+        "Evade-v1, played by the navigator": single("skittish/Evade-v1", 300, "skittish"),
         "PettingZoo, both sides": parallel("both"),
         "PettingZoo, against the navigator": parallel("pursuers", 300),
-        "64 of Evade-v0": vector(EVADE, 64),
-        f"{BATCH} of Evade-v0": vector(EVADE),
-        f"{BATCH} of Evade-v0, 128x128, three opponents": vector(EVADE, steps=5, map=large, opponents=three),
-        f"{BATCH} of Search-v0": vector(SEARCH),
+        **{f"64 of {name}": vector(f"skittish/{name}", 64) for name in names[:2]},
+        **{f"{BATCH} of {name}": vector(f"skittish/{name}") for name in names},
+        f"{BATCH} of Evade-v1, levels=256": vector("skittish/Evade-v1", levels=256),
+        f"{BATCH} of Evade-v1, hard": vector("skittish/Evade-v1", difficulty="hard"),
     }
     peers = {"MiniGrid": next(iter(rates.values()))}
-    if find_spec("navix"):
-        for side in (16, 5):
-            peers[f"navix {side}x{side}"] = navix_empty_room(side)
-            rates[f"{BATCH} of navix's empty room, {side}x{side}"] = peers[f"navix {side}x{side}"]
+    for side in (16, 5) if find_spec("navix") else ():
+        rates[f"{BATCH} of navix's empty room, {side}x{side}"] = peers[f"navix {side}x{side}"] = navix_empty_room(side)
+    print_rates("In cells: CPU time, resets included", rates, peers)
+    rows = []
+    for version, one_map in ((0, True), (1, True), (1, False)):
+        rate, name = large(version, one_map), f"Evade-v{version}"
+        gap, memory = ratio(rates[f"{BATCH} of {name}"], rate), megabytes(f"large({version}, {one_map})")
+        rows.append([name, "one" if one_map else "new each episode", f"{rate:,.0f}", gap, memory])
+    header = ["Environment", "Map", "Steps a second", "Slower than the default by", "MB"]
+    print_table(f"{BATCH} games on 128x128 with three opponents", header, rows)
+
+
+def in_metres():
+    rates = {
+        "ir-sim": irsim_scene(),
+        "Drive-v0, the same scene": single(DRIVE, scenario=drive_scene()),
+        f"{BATCH} of Drive-v0, the same scene": vector(DRIVE, steps=50, scenario=drive_scene()),
+        f"{BATCH} of Drive-v0, new levels included": vector(DRIVE, steps=50),
+    }
+    print_rates("In metres: CPU time, resets included", rates, {"ir-sim": rates["ir-sim"]})
+
+
+def main(games=200):
+    in_cells()
+    in_metres()
+    difficulties = ("easy", "medium", "hard")
+    players = [("Evade-v1", "skittish"), ("Evade-v1", "costmap"), ("Evade-v1", "shortest"), ("Search-v1", "skittish")]
+    rows = [(name, navigator, games) for name, navigator in players] + [("Drive-v0", "skittish", games // 5)]
     print_table(
-        "Environment steps a second of CPU time, resets included",
-        ["Environment", "Steps", *(f"Against {peer}" for peer in peers)],
-        ([name, f"{rate:,.0f}", *(ratio(rate, peer) for peer in peers.values())] for name, rate in rates.items()),
-    )
-    print_table(
-        "The driver, on a map of 5 cm cells",
-        ["Map", "Lidar", "Start", "Mean step"],
+        "Test levels won",
+        ["Environment", "Navigator", *difficulties],
         (
-            [f"{side}x{side} m", "720 beams" if scanning else "none", *map(duration, driving(side, scanning))]
-            for side in (20, 100)
-            for scanning in (False, True)
+            [name, who, *(wins(f"skittish/{name}", each, who, count) for each in difficulties)]
+            for name, who, count in rows
         ),
     )
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))

@@ -153,7 +153,8 @@ def _relax(
 @subroutine
 def downhill(exits: Exits, width: int, ticks: Ticks, cell: int, target_x: int, target_y: int) -> int:
     """The move that lowers `ticks` most; of equals, the one that ends nearest to the target in a straight line."""
-    away_x, away_y = cell % width - target_x, cell // width - target_y
+    x, y = coordinates(cell, width)
+    away_x, away_y = x - target_x, y - target_y
     best, lowest = STAY, signed(ticks[cell]) << 32 | (away_x * away_x + away_y * away_y)
     for move in range(STAY):
         other, (dx, dy) = follow(cell, exits[cell], move, width), shift(move)
