@@ -50,6 +50,7 @@ class Floor:
     def __init__(self, grid: Grid) -> None:
         self.version = 0
         self.corner = self._evidence_corner = self.step = 0j
+        self.mapped: Occupancy = np.zeros((0, 0), np.int8)
         self.evidence: Evidence = np.zeros((0, 0), np.int8)
         self.replace(grid)
         # Load the kernels now, so that no step waits for them.
@@ -63,8 +64,10 @@ class Floor:
             raise SkittishError(f"a driver needs a Grid, such as load_map returns, not {type(grid).__name__}")
         split = max(min(math.floor(grid.resolution / FINEST + 1e-6), math.isqrt(_MOST_CELLS // grid.occupancy.size)), 1)
         corner, step = complex(*grid.origin[:2]), cmath.rect(grid.resolution / split, grid.origin[2])
-        upright = grid.occupancy[::-1]
-        self.mapped: Occupancy = (upright.repeat(split, axis=1) if split > 1 else upright).repeat(split, axis=0)
+        if self.mapped.shape != (shape := (split * grid.height, split * grid.width)):
+            self.mapped = np.empty(shape, np.int8)  # only then, as fresh memory costs more than all else here
+        upright = grid.occupancy[::-1, None]
+        self.mapped.reshape(grid.height, split, -1)[:] = upright.repeat(split, axis=2) if split > 1 else upright
         self.grid = grid
         if (corner, step, self.mapped.shape) != (self.corner, self.step, self.evidence.shape):
             self._move_evidence(corner, step)
