@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from skittish.driving.drives import Boredom
-from skittish.driving.planning.carrots import carrot_from, carrots_for
+from skittish.driving.planning.carrots import carrots_for, gather_carrots
 from skittish.driving.planning.costs.contact import nearness
 from skittish.driving.planning.costs.hunters import capture, cut_off, elude
 from skittish.driving.planning.costs.motion import roughness, travel, walls
 from skittish.driving.planning.costs.passers import collision, exposure
 from skittish.driving.planning.plans import FOREVER, LEG, LEGS, ROUTE, carry_on, make_plain
+from skittish.driving.planning.probes import new_probe, reading
 from skittish.driving.planning.pursuit import locate_quarry, roll_out_hunter
 from skittish.driving.planning.rollouts import Problem, new_lanes, new_rollouts, roll_out
 from skittish.driving.planning.settings import HunterCosts, MotionCosts, PasserCosts, SteeringSettings
@@ -92,8 +93,10 @@ def test_a_rollout_does_not_go_through_a_wall():
 
 def test_the_carrot_lies_ahead_on_the_route_or_on_its_end():
     problem = problem_of(goal=3 + 4j)
-    assert carrot_from(problem.route, problem.clearance, 0.275, 0j) == pytest.approx(0.48 + 0.64j, abs=0.02)
-    assert carrot_from(problem.route, problem.clearance, 0.275, 2.87 + 4j) == pytest.approx(0.13, abs=1e-4)
+    probe = new_probe(2, np.complex64)
+    gather_carrots(problem.route, problem.clearance, 0.275, np.array([0, 2.87 + 4j]), np.ones(2, bool), probe)
+    assert reading(probe, 0)[0] == pytest.approx(0.48 + 0.64j, abs=0.02)
+    assert reading(probe, 1)[0] == pytest.approx(0.13, abs=1e-4)
 
 
 def test_a_plan_loses_the_legs_that_are_over():

@@ -4,7 +4,7 @@ In metres, a point or a vector is the complex number x + iy in the map's frame, 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,13 +25,23 @@ class Raster(NamedTuple):
 @vectorised
 def interpolate(raster: Raster, at: complex) -> tuple[float, complex]:
     """The bilinear value at a finite point, and its gradient per metre."""
-    low, west, right, up = locate(raster.values.shape, raster.corner, raster.step, at)
+    values = raster.values
+    low, west, right, up = locate(values.shape, raster.corner, raster.step, at)
     high, east = low + np.uintp(1), west + np.uintp(1)
-    south_west, south_east = raster.values[low, west], raster.values[low, east]
-    north_west, north_east = raster.values[high, west], raster.values[high, east]
+    value, along, across = blend(
+        values[low, west], values[low, east], values[high, west], values[high, east], right, up
+    )
+    return value, complex(along, across) * raster.step * (1 / squared(raster.step))
+
+
+@vectorised
+def blend(
+    south_west: Any, south_east: Any, north_west: Any, north_east: Any, right: float, up: float
+) -> tuple[Any, Any, Any]:
+    """The bilinear value between four nodes, and its slopes along a row and across the rows."""
     south, north = south_west + right * (south_east - south_west), north_west + right * (north_east - north_west)
     along = (1 - up) * (south_east - south_west) + up * (north_east - north_west)
-    return south + up * (north - south), complex(along, north - south) * raster.step * (1 / squared(raster.step))
+    return south + up * (north - south), along, north - south
 
 
 @vectorised

@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, subroutine
+from skittish.driving.planning.probes import Probe, fetch, gather
 from skittish.dynamics.chassis import Chassis
-from skittish.world.raster import Raster, interpolate, length, locate, unit
+from skittish.world.raster import Points, Raster, interpolate, length, unit
 
 _STRIDES = 8  # down the slope to a carrot
 
@@ -34,21 +35,16 @@ def carrots_for(cost_to_go: Raster, target: complex, chassis: Chassis, seconds: 
 
 
 @inlined
-def carrot_from(carrots: Carrots, clearance: Raster, least: float, at: complex) -> complex:
-    """The offset to the carrot, for a base that has to keep the `least` clearance."""
-    offsets = carrots.offsets
-    row, column, right, up = locate(offsets.shape, carrots.cost_to_go.corner, carrots.step, at)
-    above, beside = row + np.uintp(1), column + np.uintp(1)
-    if (
-        offsets[row, column] == 0
-        or offsets[row, beside] == 0
-        or offsets[above, column] == 0
-        or offsets[above, beside] == 0
-    ):
-        _find_round(carrots, clearance, least, int(row), int(column))
-    south = offsets[row, column] * (1 - right) + offsets[row, beside] * right
-    north = offsets[above, column] * (1 - right) + offsets[above, beside] * right
-    return south * (1 - up) + north * up  # type: ignore[no-any-return]
+def gather_carrots(
+    carrots: Carrots, clearance: Raster, least: float, places: Points, wanted: NDArray[np.bool_], probe: Probe
+) -> None:
+    """After this, the probe reads the offset to the carrot for each sample that `wanted` one."""
+    gather(carrots.offsets, carrots.cost_to_go.corner, carrots.step, places, len(wanted), probe)
+    for i in range(len(wanted)):
+        corners = probe.corners
+        if wanted[i] & (corners[0, i].real * corners[1, i].real * corners[2, i].real * corners[3, i].real == 0):
+            _find_round(carrots, clearance, least, int(probe.row[i]), int(probe.column[i]))
+            fetch(carrots.offsets, probe, i)
 
 
 @subroutine
@@ -57,7 +53,7 @@ def _find_round(carrots: Carrots, clearance: Raster, least: float, bottom: int, 
         for column in range(left, left + 2):
             if carrots.offsets[row, column] == 0:
                 node = carrots.cost_to_go.corner + carrots.step * complex(column, row)
-                carrots.offsets[row, column] = _find(carrots, clearance, least, node) - node + 1e-9
+                carrots.offsets[row, column] = _find(carrots, clearance, least, node) - node + 1e-6
 
 
 @inlined

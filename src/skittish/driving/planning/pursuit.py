@@ -3,8 +3,8 @@
 from typing import Any
 
 from skittish._jit import inlined, subroutine, vectorised
-from skittish.driving.planning.rollouts import Lanes, Problem, Rollouts
-from skittish.driving.prediction.flow import Flow, detour, landmark_at, node_at
+from skittish.driving.planning.rollouts import Lanes, Problem, Rollouts, gather_ways
+from skittish.driving.prediction.flow import Flow, landmark_at, unpack
 from skittish.driving.prediction.intent import pursuit
 from skittish.world.raster import capped
 
@@ -25,8 +25,7 @@ def roll_out_hunter(problem: Problem, hunter: Any, samples: int, lanes: Lanes, r
     for i in range(samples):
         rollouts.hunter[0, i], lanes.at[i], lanes.motion[i] = hunter["at"], hunter["at"], hunter["velocity"]
     for step in range(len(rollouts.at) - 1):
-        for i in range(samples):
-            lanes.bend[i] = detour(problem.flow, node_at(problem.flow, lanes.at[i]), rollouts.quarry[step, i])
+        gather_ways(problem.flow, samples, rollouts.quarry[step], lanes)
         _pursue(hunter, step, problem.step, samples, lanes, rollouts)
 
 
@@ -35,7 +34,7 @@ def _pursue(hunter: Any, step: int, seconds: float, samples: int, lanes: Lanes, 
     places, robot, robot_motion = rollouts.hunter[step + 1], rollouts.at[step], rollouts.motion[step]
     speed, lead, most = hunter["speed"], hunter["lead"], hunter["agility"] * seconds
     for i in range(samples):
-        way = pursuit(lanes.bend[i], robot[i] - lanes.at[i], robot_motion[i], lead, speed)
+        way = pursuit(unpack(lanes.code[i]), robot[i] - lanes.at[i], robot_motion[i], lead, speed)
         change = capped(way * speed - lanes.motion[i], most)
         places[i] = lanes.at[i] = lanes.at[i] + (lanes.motion[i] + _PROMPTNESS * change) * seconds
         lanes.motion[i] += change

@@ -1,7 +1,6 @@
 """Rollouts: where each plan of a batch takes the base.
 
-Samples run side by side. Each step first reads the maps for one sample after another, and then moves them all in a loop
-that has no look-up and no branch, which the compiler vectorises.
+Samples run side by side, in loops that the compiler vectorises; the look-ups in maps are kept in loops of their own.
 """
 
 import math
@@ -11,13 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, subroutine, vectorised
-from skittish.driving.planning.carrots import Carrots, carrot_from
-from skittish.driving.planning.plans import ROUTE, Plans
+from skittish.driving.planning.carrots import Carrots, gather_carrots
+from skittish.driving.planning.plans import FOREVER, ROUTE, Plans
+from skittish.driving.planning.probes import Probe, gather, new_probe, reading
 from skittish.driving.planning.settings import SteeringSettings
 from skittish.driving.planning.steering import along_wall, steer, stoppable
-from skittish.driving.prediction.flow import Flow, detour, node_at, toward
+from skittish.driving.prediction.flow import NOWHERE, Flow, spot_at, toward, unpack, way_code
 from skittish.dynamics.chassis import Chassis, Velocity, approach
-from skittish.world.raster import Points, Raster, interpolate, length, squared, unit
+from skittish.world.raster import Points, Raster, length, squared, unit
 
 Floats = NDArray[np.float64]
 
@@ -69,15 +69,23 @@ class Lanes(NamedTuple):
     forward: Floats
     left: Floats
     turn: Floats
-    leg: NDArray[np.int64]
+
+    leg: NDArray[np.int64]  # which it is on, and the fields of that
+    until: Floats
+    target: Points
+    landmark: NDArray[np.int32]
+    routed: NDArray[np.bool_]
+    pace: Floats
+    carve: Floats
+
     feeler: Points  # m, where it will be in a moment
-    normal: Points  # of the wall nearest to there
-    spare: Floats  # m, there
+    walls: Probe  # of the clearance
+    carrots: Probe
+    code: NDArray[np.int16]  # of the flow's way to the landmark
     bend: Points  # the flow's detour, or the offset to the carrot
     offset: Points  # m to the target
-    way: Points
+    way: Points  # the direction that it takes
     speed: Floats
-    carve: Floats
 
 
 def new_rollouts(steps: int, samples: int) -> Rollouts:
@@ -89,10 +97,17 @@ def new_rollouts(steps: int, samples: int) -> Rollouts:
 
 
 def new_lanes(samples: int) -> Lanes:
-    floats = {name: np.zeros(samples) for name in ("forward", "left", "turn", "spare", "speed", "carve")}
-    points = ("at", "motion", "heading", "feeler", "normal", "bend", "offset", "way")
-    fields: dict[str, Any] = floats | {name: np.zeros(samples, complex) for name in points}
-    return Lanes(leg=np.zeros(samples, np.int64), **fields)
+    fields: dict[str, Any] = {"walls": new_probe(samples, np.float32), "carrots": new_probe(samples, np.complex64)}
+    for dtype, names in (
+        (complex, "at motion heading target feeler bend offset way"),
+        (float, "forward left turn until pace carve speed"),
+        (np.int64, "leg"),
+        (np.int32, "landmark"),
+        (np.int16, "code"),
+        (bool, "routed"),
+    ):
+        fields |= {name: np.zeros(samples, dtype) for name in names.split()}
+    return Lanes(**fields)
 
 
 @subroutine
@@ -104,16 +119,18 @@ def roll_out(problem: Problem, plans: Plans, lanes: Lanes, rollouts: Rollouts) -
         rollouts.at[0, i], rollouts.motion[0, i], rollouts.arrival[i] = problem.at, motion, (steps + 1) * problem.step
         lanes.heading[i], lanes.forward[i], lanes.left[i], lanes.turn[i] = problem.heading, forward, left, turn
         lanes.at[i], lanes.motion[i] = problem.at, motion
-        lanes.leg[i], lanes.feeler[i] = 0, _feeler(problem.at, motion, turn, problem.steering)
-    for step in range(steps):
-        _read_walls(problem, step, len(plans), lanes, rollouts)
-        _read_plans(problem, step, plans, lanes, rollouts)
+        lanes.leg[i], lanes.until[i], lanes.feeler[i] = -1, -1.0, _feeler(problem.at, motion, turn, problem.steering)
+    for step in range(steps + 1):
+        _meet_walls(problem, step, len(plans), lanes, rollouts)
+        if step == steps:
+            break
+        _follow_plans(problem, step, plans, lanes)
+        _aim(problem, step, len(plans), lanes, rollouts.arrival)
         _choose_ways(problem, len(plans), rollouts.spare[step], lanes)
         if step == 0:
             _note_commands(problem, len(plans), lanes, rollouts)
         _change_velocities(problem, len(plans), lanes)
         _move(problem, step, len(plans), lanes, rollouts)
-    _read_walls(problem, steps, len(plans), lanes, rollouts)
 
 
 @vectorised
@@ -131,53 +148,76 @@ def _note_commands(problem: Problem, samples: int, lanes: Lanes, rollouts: Rollo
         command[0], command[1], command[2] = _steer(problem, lanes, i, problem.period)
 
 
-@inlined
-def _read_walls(problem: Problem, step: int, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
+@vectorised
+def _meet_walls(problem: Problem, step: int, samples: int, lanes: Lanes, rollouts: Rollouts) -> None:
     """A sample that has run into a wall is put back, at rest, as the safety check would have stopped it."""
-    at = rollouts.at[step]
+    spare = rollouts.spare[step]
+    gather(problem.clearance.values, problem.clearance.corner, problem.clearance.step, lanes.at, samples, lanes.walls)
     for i in range(samples):
-        spare = rollouts.spare[step, i] = interpolate(problem.clearance, at[i])[0] - problem.least
-        if spare < -_GRACE and step > 0:
-            at[i] = lanes.at[i] = lanes.feeler[i] = rollouts.at[step - 1, i]
+        spare[i] = reading(lanes.walls, i)[0] - problem.least
+    for i in range(samples if step else 0):
+        if spare[i] < -_GRACE:
+            rollouts.at[step, i] = lanes.at[i] = lanes.feeler[i] = rollouts.at[step - 1, i]
             rollouts.motion[step, i] = lanes.motion[i] = 0j
             lanes.forward[i] = lanes.left[i] = 0.0
-        room, lanes.normal[i] = interpolate(problem.clearance, lanes.feeler[i])
-        lanes.spare[i] = room - problem.least
 
 
 @inlined
-def _read_plans(problem: Problem, step: int, plans: Plans, lanes: Lanes, rollouts: Rollouts) -> None:
-    at, now = rollouts.at[step], step * problem.step
+def _follow_plans(problem: Problem, step: int, plans: Plans, lanes: Lanes) -> None:
+    """Move each sample on to the leg that it should be on."""
     for i in range(len(plans)):
-        while plans[i, lanes.leg[i]]["until"] < now + problem.step / 2:
+        while lanes.until[i] < (step + 0.5) * problem.step:
             lanes.leg[i] += 1
-        leg = plans[i, lanes.leg[i]]
-        lanes.speed[i], lanes.carve[i] = leg["speed"], leg["carve"]
-        if leg["landmark"] != ROUTE:
-            lanes.bend[i] = detour(problem.flow, node_at(problem.flow, at[i]), leg["landmark"])
-            lanes.offset[i] = leg["target"] - at[i]
-        elif problem.has_target:
-            carrot = carrot_from(problem.route, problem.clearance, problem.least, at[i])
-            offset = problem.route.target - at[i]
-            lanes.bend[i], lanes.offset[i] = carrot, offset if problem.halts else _ONWARD * carrot
-            if squared(offset) < problem.steering.there**2 and leg["speed"] == problem.chassis.max_speed:
-                rollouts.arrival[i] = min(rollouts.arrival[i], now + length(offset) / problem.chassis.max_speed)
-        else:
-            lanes.bend[i] = lanes.offset[i] = 0j
+            leg = plans[i, lanes.leg[i]]
+            lanes.routed[i] = routed = leg["landmark"] == ROUTE
+            lanes.target[i] = problem.route.target if routed else leg["target"]
+            lanes.landmark[i] = NOWHERE if routed else leg["landmark"]
+            lanes.pace[i] = leg["speed"] if problem.has_target or not routed else 0.0
+            lanes.until[i], lanes.carve[i] = leg["until"], leg["carve"]
+
+
+@vectorised
+def _aim(problem: Problem, step: int, samples: int, lanes: Lanes, arrival: Floats) -> None:
+    """Find the way to each sample's target, and note those that have reached the route's end."""
+    gather_ways(problem.flow, samples, lanes.landmark, lanes)
+    if problem.has_target:
+        gather_carrots(problem.route, problem.clearance, problem.least, lanes.at, lanes.routed[:samples], lanes.carrots)
+    for i in range(samples):
+        carrot = reading(lanes.carrots, i)[0] * problem.has_target
+        lanes.bend[i] = carrot if lanes.routed[i] else unpack(lanes.code[i])
+    top = problem.chassis.max_speed
+    for i in range(samples):
+        offset = lanes.target[i] - lanes.at[i]
+        there = lanes.routed[i] & (lanes.pace[i] == top) & (squared(offset) < problem.steering.there**2)
+        arrival[i] = min(arrival[i], step * problem.step + length(offset) / top if there else FOREVER)
+        lanes.offset[i] = _ONWARD * lanes.bend[i] if lanes.routed[i] & (not problem.halts) else offset
+
+
+@vectorised
+def gather_ways(flow: Flow, samples: int, landmarks: NDArray[np.int32], lanes: Lanes) -> None:
+    """Fill in `lanes.code`, from each lane's place to its landmark."""
+    rows, columns = lanes.walls.row, lanes.walls.column
+    for i in range(samples):
+        rows[i], columns[i] = spot_at(flow, lanes.at[i])
+    for i in range(samples):
+        lanes.code[i] = way_code(flow, flow.nodes[rows[i], columns[i]], landmarks[i])
 
 
 @vectorised
 def _choose_ways(problem: Problem, samples: int, spare: Floats, lanes: Lanes) -> None:
     """Head for the target, along any wall ahead, and no faster than lets the base stop at either."""
-    settings = problem.steering
+    settings, clearance = problem.steering, problem.clearance
+    gather(clearance.values, clearance.corner, clearance.step, lanes.feeler, samples, lanes.walls)
     for i in range(samples):
+        room, along, across = reading(lanes.walls, i)
+        ahead, normal = room - problem.least, unit(complex(along, across) * clearance.step)
         distance, way = length(lanes.offset[i]), unit(toward(lanes.bend[i], lanes.offset[i]))
-        skirting = along_wall(way, unit(lanes.normal[i]), lanes.spare[i], settings)
+        skirting = along_wall(way, normal, ahead, settings)
         lanes.way[i] = skirting if distance > settings.docking else way
         most = stoppable(distance, problem.chassis.max_acceleration, problem.step, settings)
-        clear = max(spare[i], 0.0) / max(spare[i] - lanes.spare[i], 1e-9)  # the share of the way to the feeler
-        most = min(most, max(length(lanes.motion[i]) * clear, settings.creep) if lanes.spare[i] < 0 else most)
-        lanes.speed[i] = min(max(lanes.speed[i], -most), most)
+        clear = max(spare[i], 0.0) / max(spare[i] - ahead, 1e-9)  # the share of the way to the feeler
+        most = min(most, max(length(lanes.motion[i]) * clear, settings.creep) if ahead < 0 else most)
+        lanes.speed[i] = min(max(lanes.pace[i], -most), most)
 
 
 @vectorised

@@ -44,9 +44,16 @@ class Flow(NamedTuple):
 
 @inlined
 def node_at(flow: Flow, at: complex) -> int:
+    row, column = spot_at(flow, at)
+    return flow.nodes[row, column]  # type: ignore[no-any-return]
+
+
+@inlined
+def spot_at(flow: Flow, at: complex) -> tuple[np.uintp, np.uintp]:
+    """The row and column of the nearest lattice point."""
     local = (at - flow.corner) * (1 / SPACING)
     column, row = min(max(local.real + 0.5, 0.0), SIDE - 1.0), min(max(local.imag + 0.5, 0.0), SIDE - 1.0)
-    return flow.nodes[np.uintp(int(row)), np.uintp(int(column))]  # type: ignore[no-any-return]
+    return np.uintp(int(row)), np.uintp(int(column))
 
 
 @inlined
