@@ -1,7 +1,7 @@
 """A differential-drive robot against three equally fast chasers, in the ir-sim simulator.
 
-Every navigator sits behind the same driver and meets the same games. ir-sim moves the bodies, steers the chasers at
-the points that they are given, and judges collisions.
+Both meet the same games, and `costmap` supplies the route for the same driver. ir-sim moves the bodies, steers the
+chasers at the points that they are given, and judges collisions.
 
     python -m benchmarks.irsim [GAMES [FIRST_SEED]]
 """
@@ -26,7 +26,7 @@ DOOR = 2.0  # m
 CHASSIS = sk.Chassis(radius=0.2, max_speed=1.0, max_acceleration=2.0, max_turn_rate=2.0, max_turn_acceleration=6.0)
 DRIVER = {"chassis": CHASSIS, "opponent_radius": CHASSIS.radius}
 # The best that were found for the costmap, on seeds below 1000: the driver's cells, and its own settings.
-COARSE = {"cell_size": 0.5}
+COARSE = {"cell_size": 0.5}  # the best for `costmap`
 COSTMAP = {"blocks": {"weight": 1000, "decay": 2.5}, "rooms": {"weight": 1000, "decay": 1.5}}
 
 
@@ -170,7 +170,7 @@ def play(layout, seed, navigator, **settings):
 def main(games=100, first_seed=1000):
     rows = []
     for layout in LAYOUTS:
-        for name, settings in (("costmap", COARSE | COSTMAP[layout]), ("skittish", COARSE), ("skittish", {})):
+        for name, settings in (("costmap", COARSE | COSTMAP[layout]), ("skittish", {})):
             ends = Counter(play(layout, seed, name, **settings) for seed in range(first_seed, first_seed + games))
             counts = (ends[outcome] for outcome in ("won", "caught", "late", "wall"))
             rows.append([layout, name, settings.get("cell_size", "default"), *counts])

@@ -89,7 +89,10 @@ def in_jax(problem: Problem, steps: int):
 
         leg = (plans[5] < now + STEP / 2).sum(axis=1, keepdims=True)
         to_x, to_y, landmark, speed, carve = (jnp.take_along_axis(part, leg, axis=1)[:, 0] for part in plans[:5])
-        column, row = (jnp.clip(part / SPACING + 0.5, 0, SIDE - 1).astype(int) for part in (x - flow.corner.real, y - flow.corner.imag))
+        column, row = (
+            jnp.clip(part / SPACING + 0.5, 0, SIDE - 1).astype(int)
+            for part in (x - flow.corner.real, y - flow.corner.imag)
+        )
         code, routed = ways[landmark >> 6, nodes[row, column], landmark & 63].astype(int), landmark == ROUTE
         bend_y = (code + 128) >> 8
         to_x, to_y = jnp.where(routed, GOAL.real, to_x) - x, jnp.where(routed, GOAL.imag, to_y) - y
@@ -103,7 +106,9 @@ def in_jax(problem: Problem, steps: int):
         excess = jnp.maximum(excess, 0) * (distance > STEERING.docking)
         way_x, way_y = unit(way_x + normal_x * excess, way_y + normal_y * excess)
         clear = jnp.maximum(forward * jnp.maximum(spare, 0) / jnp.maximum(spare - felt, 1e-9), STEERING.creep)
-        speed = jnp.minimum(jnp.minimum(speed, stoppable(distance, CHASSIS.max_acceleration)), jnp.where(felt < 0, clear, 99))
+        speed = jnp.minimum(
+            jnp.minimum(speed, stoppable(distance, CHASSIS.max_acceleration)), jnp.where(felt < 0, clear, 99)
+        )
 
         along, aside = way_x * cos + way_y * sin, way_y * cos - way_x * sin
         error = jnp.sqrt(jnp.maximum(2 - 2 * along, 0))

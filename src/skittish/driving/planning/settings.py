@@ -46,20 +46,20 @@ class PasserCosts(NamedTuple):
 
 
 class HunterCosts(NamedTuple):
-    capture: float = 150.0  # s for being caught at once
+    capture: float = 200.0  # s for being caught at once
     foresight: float = 7.0  # s in which that falls by e
     berth: float = 0.12  # m from a hunter at which a chance of it begins
     drift: float = 0.02  # m/s by which that berth grows
     graze: float = 0.7  # the chance, where a rollout has the bodies just touch
     depth: float = 0.5  # how steeply it goes on rising where they overlap
-    cut_off: float = 15.0  # s for ending a plan with a hunter still between the robot and its goal
+    cut_off: float = 5.0  # s for ending a plan with a hunter still between the robot and its goal
 
 
 class ThreatSettings(NamedTuple):
     """Which movers are rolled out as hunters, and how."""
 
     suspicion: float = 0.12  # hostility from which a mover's pursuit begins to count
-    conviction: float = 0.6  # hostility from which it counts in full
+    conviction: float = 0.45  # hostility from which it counts in full
     match: float = 1.15  # of the base's top speed: the fastest hunter that it can hope to outplay
     fatalism: float = (
         30.0  # added to the power of a mover's hostility, for each base's speed by which it is faster still
@@ -74,7 +74,7 @@ class PlanningSettings(NamedTuple):
 
     step: float = 0.25  # s, of a rollout; less for a base that would cover most of its own width in that
     horizon: float = 5.5  # s among passers-by
-    hunter_horizon: float = 14.0  # s when something hunts: long enough to lure it round a block
+    hunter_horizon: float = 17.0  # s when something hunts: long enough to lure it round a block
     calm_budget: int = 5_000  # the most work in one call, with no danger
     full_budget: int = 40_000  # the same at a danger of 1
     portion: int = 3_000  # work between looks at the clock and the risk
