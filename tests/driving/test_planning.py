@@ -155,7 +155,9 @@ def test_a_hunter_catches_whoever_waits_for_it_and_not_whoever_outruns_it():
     assert rollouts.free[-1] == pytest.approx([1, 0.5])
     fled, waited = cost_of(capture, problem, rollouts, HunterCosts())
     assert fled == 0
-    assert waited == pytest.approx(0.5 * (8 + 10) + 0.5 * HunterCosts().capture * math.exp(-2.4 / HunterCosts().foresight), rel=0.05)
+    assert waited == pytest.approx(
+        0.5 * (8 + 10) + 0.5 * HunterCosts().capture * math.exp(-2.4 / HunterCosts().foresight), rel=0.05
+    )
 
 
 def test_a_plan_that_ends_behind_a_hunter_is_cut_off():
