@@ -179,6 +179,14 @@ def test_no_mover_is_ignored_for_being_one_of_many():
     assert min(chaser.gaps) > 0.2 + 0.25
 
 
+@pytest.mark.parametrize("radius", [0.05, 0.95, 1.1])
+def test_a_base_of_any_size_takes_such_a_door(radius):
+    grid = room((5, 0, 5.5, 4), (5, 4.2 + 2 * radius, 5.5, 9), side=9)
+    poses, commands = drive(sk.Driver(grid, (7.5, 2), sk.Chassis(radius=radius)), (2, 3, 0))
+    assert commands[-1].mode == "arrived"
+    assert clearances(grid, poses[::3, :2]).min() >= radius
+
+
 def test_a_gap_that_is_too_narrow_is_not_tried():
     grid = room((2.95, 0, 3, 3), (2.95, 3.35, 3, 6))
     _, commands = drive(sk.Driver(grid, (5, 3.2), navigator="shortest"), (1, 3.2, 0), seconds=1)

@@ -78,8 +78,11 @@ class Driver:
             deadline=math.inf if deadline is None else check_number("deadline", deadline),
             seed=check_count("seed", seed),
         )
+        if not isinstance(tuning, Tuning):
+            raise SkittishError(f"tuning must be a skittish.driving.settings.Tuning, not {type(tuning).__name__}")
         tuning, allowance = allot(tuning.checked(), budget, without)
-        router = make_router(Floor(grid), chassis, navigator, cell_size, seed, tuning.search, **settings)
+        floor = Floor(grid, chassis.radius + chassis.margin + tuning.passers.elbow_room)
+        router = make_router(floor, chassis, navigator, cell_size, seed, tuning.search, **settings)
         self._pipeline = Pipeline(router, chassis, terms, tuning, allowance)
         self._time: float | None = None
         self._stopping, self._danger = False, 0.0

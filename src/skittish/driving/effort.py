@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from skittish.drives.danger import Budget
 from skittish.driving.settings import Tuning
-from skittish.errors import check_count, unknown_name
+from skittish.errors import check_count, check_number, unknown_name
 
 PARTS = ("history", "lookahead", "danger", "boredom")
 _IN_CELLS_ONLY = ("shield", "protean")  # the check on braking cannot be switched off, and no dice are thrown to deceive
@@ -28,10 +28,14 @@ def allot(
     if "lookahead" in parts:
         budget = 0
     if callable(budget):
-        return tuning, budget
+        return tuning, functools.partial(_asked, budget)
     if budget is None:
         return tuning, functools.partial(scheduled, planning.calm_budget, planning.full_budget)
     return tuning, functools.partial(scheduled, check_count("budget", budget), budget)
+
+
+def _asked(budget: Budget, danger: float) -> float:
+    return check_number("what budget returned", budget(danger))
 
 
 def scheduled(calm: int, full: int, danger: float) -> float:

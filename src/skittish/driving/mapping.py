@@ -24,7 +24,7 @@ Box = tuple[int, int, int, int]  # bottom, top, left and right, the ends exclude
 byte = cast(Callable[[Any], int], np.int8)  # keeps a kernel's arithmetic narrow, so that it vectorises well
 
 TILE = 32  # cells a side
-SATURATION = 1.0  # m; clearance is measured no further
+SATURATION = 1.0  # m; clearance is measured no further, unless a large robot needs it
 SURROUNDINGS = 15.0  # m round the robot in which clearance is kept up to date
 
 _MOST_CELLS = 2**25  # a coarse map is subdivided only up to so many
@@ -47,7 +47,8 @@ class Floor:
     _measured: tuple[Box, int] | None  # the last call of `clearance`
     _scratch: NDArray[np.int16]
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: Grid, saturation: float = SATURATION) -> None:
+        self.saturation = max(saturation, SATURATION)
         self.version = 0
         self.corner = self._evidence_corner = self.step = 0j
         self.mapped: Occupancy = np.zeros((0, 0), np.int8)
@@ -90,7 +91,7 @@ class Floor:
         return self.grid.replace(np.where(most > FREE, most, least))
 
     def clearance(self, at: complex, reach: float = SURROUNDINGS) -> Raster:
-        """The distance to ground that is not known to be free, up to SATURATION. It holds within `reach` of `at`.
+        """The distance to ground that is not known to be free, up to `saturation`. It holds within `reach` of `at`.
 
         Later calls update the same array.
         """
@@ -143,7 +144,7 @@ class Floor:
         self._stale = np.ones(tiles, np.bool_)
         self._clearance = Raster(np.zeros((rows + 1, columns + 1), np.float32), corner, step)
         self._measured = None
-        side = TILE + 2 * min(math.ceil(SATURATION / abs(step) - 1e-6), _MOST_HALO)
+        side = TILE + 2 * min(math.ceil(self.saturation / abs(step) - 1e-6), _MOST_HALO)
         self._scratch = np.zeros((3, side + 1, side), np.int16)
 
 

@@ -33,6 +33,7 @@ class PasserCosts(NamedTuple):
     depth: float = 2.0  # how steeply the cost goes on rising where bodies overlap
     foresight: float = 0.9  # s in which its weight falls by e, as later steps may yet avoid it
     hemmed_foresight: float = 4.0  # s: the same against a wall, where they may not
+    elbow_room: float = 0.75  # m from a wall at which it is in the open
     lingering: float = 0.5  # s after arriving for which passers-by still count
 
     surprise: float = 7.6  # s for each second of full exposure, for each m/s² of unrest

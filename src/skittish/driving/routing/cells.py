@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import kernel
-from skittish.driving.mapping import SATURATION
 from skittish.driving.routing.marching import Nodes
 from skittish.driving.routing.terrain import Terrain
 from skittish.world.fields import FAR, tick_field
@@ -29,7 +28,7 @@ class Cells:
         height, width = (math.ceil(side * abs(floor.step) / size - 1e-9) for side in floor.cells.shape)
         check_size(width, height)
         terrain.refresh(terrain.whole)
-        needed = min(max(math.hypot(terrain.clearance, size / 2), 0.71 * size), 0.99 * SATURATION)
+        needed = min(max(math.hypot(terrain.clearance, size / 2), 0.71 * size), 0.99 * terrain.floor.saturation)
         blocked, room = np.empty((height, width), np.bool_), Raster(terrain.room, 0j, 1 + 0j)
         _find_blocked(room, terrain.tolls, terrain.fence, size / terrain.spacing, needed, blocked)
         self.grid, self.version = Grid(blocked, resolution=size, origin=floor.grid.origin), terrain.version

@@ -1,7 +1,6 @@
 """The cost of passers-by: of meeting one where it is expected, and of being in the way if it changes its mind."""
 
 from skittish._jit import vectorised
-from skittish.driving.mapping import SATURATION
 from skittish.driving.planning.costs.contact import nearness
 from skittish.driving.planning.rollouts import Floats, Problem, Rollouts, discounted
 from skittish.driving.planning.settings import PasserCosts
@@ -29,7 +28,7 @@ def collision(problem: Problem, rollouts: Rollouts, threats: Threats, settings: 
                 peak = threats.weights[branch] * contact**2 / (contact**2 + 2 * spread**2)
                 for i in range(len(costs)):
                     near = nearness(before[i] - source, after[i] - place, contact, reach, settings.depth)
-                    cost = peak * near * (free + (hemmed - free) * _confinement(problem, spare[i]))
+                    cost = peak * near * (free + (hemmed - free) * _confinement(spare[i], settings))
                     costs[i] += cost if rollouts.arrival[i] >= done else 0.0
 
 
@@ -57,15 +56,15 @@ def exposure(problem: Problem, rollouts: Rollouts, threats: Threats, settings: P
                 peak, scale = weight * threats.weights[branch], 1 / reach**2
                 for i in range(len(costs)):
                     near = max(1 - squared(at[i] + heading[i] * ahead - place) * scale, 0.0)
-                    cost = peak * near * near * near * (1 + settings.cornered * _confinement(problem, spare[i]))
+                    cost = peak * near * near * near * (1 + settings.cornered * _confinement(spare[i], settings))
                     cost *= 1 - squared(motion[i]) * (settings.nimbleness / chassis.max_speed**2)
                     costs[i] += cost if rollouts.arrival[i] >= done else 0.0
 
 
 @vectorised
-def _confinement(problem: Problem, spare: float) -> float:
+def _confinement(spare: float, settings: PasserCosts) -> float:
     """1 against a wall, down to 0 where none is near."""
-    return min(max(1 - spare * (1 / max(SATURATION - problem.least, 0.01)), 0.0), 1.0)
+    return min(max(1 - spare * (1 / settings.elbow_room), 0.0), 1.0)
 
 
 @vectorised
