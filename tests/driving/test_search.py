@@ -105,6 +105,20 @@ def test_drivers_that_share_pass_each_other_with_no_sensor():
     assert game.play(25, until="arrived")[-1] == pytest.approx([7 + 1.5j, 1 + 1.5j], abs=0.11)
 
 
+def test_a_teammate_that_is_no_longer_stepped_is_still_in_the_way():
+    parked, driver = (sk.Driver(floor_of(), goal) for goal in ((4, 3), (7, 3)))
+    driver.share(parked)
+    parked.step(0.0, (4, 3, 0))
+    *_, command = (driver.step(60 + step / 10, (1, 3, 0)) for step in range(20))
+    assert np.hypot(*(command.path - (4, 3)).T).min() > 0.4
+
+
+@pytest.mark.parametrize("sight", [1, 10**9])
+def test_any_sight_gives_a_patrol(sight):
+    game = Game(three_rooms(), (6, 3), mapped=True, lidar=None, sight=sight)
+    assert abs(game.play(6) - (6 + 3j)).max() > 1
+
+
 def test_sharing_late_keeps_what_each_has_scanned():
     game = Game(three_rooms(), (2, 2), (10, 4))
     game.play(1)

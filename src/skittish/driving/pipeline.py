@@ -75,7 +75,7 @@ class Pipeline:
 
     def perceive(self, inputs: Inputs) -> None:
         """Take in the pose, the scan and the sightings."""
-        self._senses.take_in(inputs, self.floor, self.odometry, self.router.teammates(inputs.now))
+        self._senses.take_in(inputs, self.floor, self.odometry, self.router.teammates())
 
     def decide(self, now: float, seconds: float, began: float) -> Command:
         """The command for `seconds` after the last. `began` is when the step did, by `time.perf_counter`."""

@@ -17,7 +17,7 @@ from skittish.driving.routing.search import Search
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.standing import Standing
 from skittish.driving.routing.terrain import Terrain
-from skittish.driving.routing.tours import Senses
+from skittish.driving.routing.tours import Senses, Way
 from skittish.dynamics.chassis import Chassis
 from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.exploration.explorer import ASSUMED_SIGHT
@@ -26,7 +26,8 @@ from skittish.world.grid import Grid, Point
 from skittish.world.occupancy import FREE
 from skittish.world.raster import Points
 
-_SILENCE = 2.0  # s without a step after which a teammate is taken to have left
+_SILENCE = 2.0  # s without a step after which no search is left to a teammate
+_LEAST_SIGHT, _MOST_SIGHT = 0.5, 12.0  # m; less would not reach a waypoint that is passed, and more would slow a step
 
 
 class Router(ABC):
@@ -36,6 +37,7 @@ class Router(ABC):
         self._terrain, self._chassis = Terrain(floor, chassis), chassis
         self._goal: Point | None = None
         self._standing = Standing()
+        self._search: Search | None = None
         self._team, self._at, self._time = [self], 0j, -math.inf
         load_kernels(self._terrain)
 
@@ -75,13 +77,15 @@ class Router(ABC):
             team = self._team + other._team
             for router in team:
                 router._team, router._terrain.floor = team, other.floor
-            searches = [router._search for router in team if isinstance(router, OwnRouter)]
+            searches = [router._search for router in team if router._search]
             for search in searches:
                 search.join(searches[-1])
 
-    def teammates(self, now: float) -> dict[complex, float]:
-        """Where each of the others was at its last step, and its radius."""
-        return {router._at: router._chassis.radius for router in self._others(now)}
+    def teammates(self) -> dict[complex, float]:
+        """Where each of the others was at its last step, however long ago, and its radius."""
+        return {
+            other._at: other._chassis.radius for other in self._team if other is not self and other._time > -math.inf
+        }
 
     @abstractmethod
     def _head_for(self, target: complex | None) -> None: ...
@@ -89,12 +93,16 @@ class Router(ABC):
     @abstractmethod
     def _lead(self, now: float, at: complex, movers: Movers, lidar_range: float) -> Guidance: ...
 
-    def _others(self, now: float) -> list["Router"]:
-        return [router for router in self._team if router is not self and abs(now - router._time) < _SILENCE]
+    def _claims(self, now: float) -> list[Way]:
+        """Where each of the others is, and what it is about to search."""
+        active = (other for other in self._team if other is not self and abs(now - other._time) < _SILENCE)
+        return [[other._at, *other._search.claim] for other in active if other._search]
 
 
 class OwnRouter(Router):
     """Takes the best way to a goal, in metres. With none, it explores and patrols."""
+
+    _search: Search
 
     def __init__(
         self,
@@ -107,7 +115,7 @@ class OwnRouter(Router):
     ) -> None:
         super().__init__(floor, chassis)
         self._costs, self._search = CostToGo(self._terrain), Search(self._terrain, coverage, settings)
-        self._sight = (sight or ASSUMED_SIGHT) * cell_size
+        self._sight = min(max((sight or ASSUMED_SIGHT) * cell_size, _LEAST_SIGHT), _MOST_SIGHT)
         self._inspection = settings.inspection if sight is None else 0.0
 
     def path(self, at: complex) -> Points:
@@ -121,8 +129,7 @@ class OwnRouter(Router):
     def _lead(self, now: float, at: complex, movers: Movers, lidar_range: float) -> Guidance:
         if self._goal is None:
             senses = Senses(min(self._inspection, lidar_range) or self._sight, lidar_range)
-            others = [[other._at, *other._search.claim] for other in self._others(now) if isinstance(other, OwnRouter)]
-            return self._search.guide(now, at, senses, movers, others)
+            return self._search.guide(now, at, senses, movers, self._claims(now))
         self._costs.update(at)
         if (field := self._costs.field) is not None and field.leads_from(at):
             return Guidance("travel", field.raster, self._costs.target)

@@ -59,9 +59,9 @@ class TourPlanner:
 
     def plan(self, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
         """The best tour in the window that was last surveyed; empty if none sees anything."""
-        return (
-            [] if self._start is None or not self._wanted else self._search(self._start, heading, last, movers, others)
-        )
+        if self._start is None or not self._wanted:
+            return []
+        return self._search(self._start, heading, last, movers, others)
 
     def _search(self, start: complex, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
         (window, notes, beam), settings, (rows, columns) = _workspace(), self._settings, self._nodes
