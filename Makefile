@@ -1,7 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-PYTEST = -m pytest -q -n logical --maxprocesses 4
+WORKERS ?= logical
+PYTEST = -m pytest -q -n $(WORKERS) --maxprocesses 4
 LOWEST = build/lowest
 
 .PHONY: demo test test-bounds test-lowest lint bench

@@ -27,11 +27,20 @@ def hunt(seed: int) -> sk.DriveScenario:
     return sk.deal(FLOORS[seed % 3], seed, opponents=(1, 2), speeds=(0.7, 0.85), **TOLD)
 
 
+def stand_off(seed: int) -> sk.DriveScenario:
+    return sk.deal(FLOORS[seed % 3], seed, size=20, kinds="guard", speeds=(0.7, 0.85), **TOLD | {"limit": 45})
+
+
 def building(seed: int) -> sk.DriveScenario:
     return sk.deal(FLOORS[seed % 3], seed, chassis=CHASSIS, opponents=5, kinds="person", tracker=None, limit=75)
 
 
-SUITES = {"20 people in a hall": crowd, "1 or 2 hunters": hunt, "5 people, lidar only": building}
+SUITES = {
+    "20 people in a hall": crowd,
+    "1 or 2 hunters": hunt,
+    "a guard by the goal": stand_off,
+    "5 people, lidar only": building,
+}
 ENTRANTS = {"mppi": ("mppi", {}), "skittish": ("skittish", {})} | {
     f"without {part}": ("skittish", {"without": part}) for part in ("history", "danger", "boredom")
 }
