@@ -8,7 +8,7 @@ import pytest
 from skittish.driving.drives import Boredom
 from skittish.driving.planning.carrots import carrots_for, gather_carrots
 from skittish.driving.planning.costs.contact import nearness
-from skittish.driving.planning.costs.hunters import capture, cut_off, elude
+from skittish.driving.planning.costs.hunters import capture, elude
 from skittish.driving.planning.costs.motion import roughness, travel, walls
 from skittish.driving.planning.costs.passers import collision, exposure
 from skittish.driving.planning.plans import FOREVER, LEG, LEGS, ROUTE, carry_on, make_plain
@@ -70,7 +70,6 @@ def hunted(problem, rollouts, at, speed, weight=1.0):
     locate_quarry(problem.flow, samples, rollouts)
     roll_out_hunter(problem, hunter, samples, new_lanes(samples), rollouts)
     elude(problem, rollouts, hunter, HunterCosts(), np.zeros(samples))
-    return hunter
 
 
 WAIT = (0j, ROUTE, 0.0, 0.0, 99.0)
@@ -158,13 +157,6 @@ def test_a_hunter_catches_whoever_waits_for_it_and_not_whoever_outruns_it():
     assert waited == pytest.approx(
         0.5 * (8 + 10) + 0.5 * HunterCosts().capture * math.exp(-2.4 / HunterCosts().foresight), rel=0.05
     )
-
-
-def test_a_plan_that_ends_behind_a_hunter_is_cut_off():
-    problem = problem_of()
-    rollouts = rolled(problem, WAIT)
-    hunter = hunted(problem, rollouts, 2 + 1j, 0.01)
-    assert cost_of(cut_off, problem, rollouts, hunter, HunterCosts()) == pytest.approx([0, HunterCosts().cut_off])
 
 
 def test_boredom_doubles_urgency_with_each_spell_of_no_progress_and_fades_with_progress():

@@ -50,7 +50,7 @@ class DriveSettings(NamedTuple):
 
     fade: float = 1.0  # s to contact in which a passer-by's danger falls by e
     hunter_fade: float = 4.0  # s: the same for a hunter
-    patience: float = 11.0  # s without progress that double the weight of time
+    patience: float = 7.0  # s without progress that double the weight of time
     most_urgency: float = 4.0  # the most that boredom multiplies it by
 
 

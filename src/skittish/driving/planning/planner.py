@@ -12,7 +12,7 @@ import numpy as np
 
 from skittish._jit import inlined, kernel
 from skittish._random import Purpose, Stream, new_stream
-from skittish.driving.planning.costs.hunters import capture, cut_off, elude
+from skittish.driving.planning.costs.hunters import capture, elude
 from skittish.driving.planning.costs.motion import roughness, travel, walls
 from skittish.driving.planning.costs.passers import collision, exposure
 from skittish.driving.planning.plans import LEG, LEGS, Plans, carry_on, copy_plan, is_plain, make_plain, vary
@@ -131,7 +131,6 @@ def _score(problem: Problem, threats: Threats, settings: Costs, batch: Batch, ch
         for k in range(len(threats.hunters)):
             roll_out_hunter(problem, threats.hunters[k], len(costs), batch.lanes, rollouts)
             elude(problem, rollouts, threats.hunters[k], settings.hunters, batch.scratch[: len(costs)])
-            cut_off(problem, rollouts, threats.hunters[k], settings.hunters, costs)
             for step in range(len(batch.path)):
                 chases[k, step] = rollouts.hunter[step, 0]
         capture(problem, rollouts, settings.hunters, costs)

@@ -27,18 +27,18 @@ class MotionCosts(NamedTuple):
 
 
 class PasserCosts(NamedTuple):
-    collision: float = 45.0  # s for each second of certain contact
-    berth: float = 0.07  # m from a mover at which that begins, if its place is certain
+    collision: float = 38.0  # s for each second of certain contact
+    berth: float = 0.06  # m from a mover at which that begins, if its place is certain
     deviations: float = 2.0  # standard deviations of a forecast that are added to the berth
     depth: float = 2.0  # how steeply the cost goes on rising where bodies overlap
-    foresight: float = 0.9  # s in which its weight falls by e, as later steps may yet avoid it
+    foresight: float = 1.05  # s in which its weight falls by e, as later steps may yet avoid it
     hemmed_foresight: float = 4.0  # s: the same against a wall, where they may not
     elbow_room: float = 0.75  # m from a wall at which it is in the open
     lingering: float = 0.5  # s after arriving for which passers-by still count
 
-    surprise: float = 7.6  # s for each second of full exposure, for each m/s² of unrest
+    surprise: float = 8.5  # s for each second of full exposure, for each m/s² of unrest
     wariness: float = 2.0  # s in which its weight falls by e
-    sidestep: float = 0.35  # s that a holonomic base needs to get out of the way
+    sidestep: float = 0.25  # s that a holonomic base needs to get out of the way
     turn_away: float = 1.3  # s: the same for one that has to turn first
     nose: float = 1.1  # m by which the zone of such a base lies ahead of it
     lead: float = 0.25  # s for which a mover that swerves first keeps on
@@ -48,12 +48,11 @@ class PasserCosts(NamedTuple):
 
 class HunterCosts(NamedTuple):
     capture: float = 200.0  # s for being caught at once
-    foresight: float = 7.0  # s in which that falls by e
-    berth: float = 0.12  # m from a hunter at which a chance of it begins
+    foresight: float = 11.0  # s in which that falls by e
+    berth: float = 0.18  # m from a hunter at which a chance of it begins
     drift: float = 0.02  # m/s by which that berth grows
-    graze: float = 0.7  # the chance, where a rollout has the bodies just touch
+    graze: float = 0.8  # the chance, where a rollout has the bodies just touch
     depth: float = 0.5  # how steeply it goes on rising where they overlap
-    cut_off: float = 5.0  # s for ending a plan with a hunter still between the robot and its goal
 
 
 class ThreatSettings(NamedTuple):
@@ -65,8 +64,8 @@ class ThreatSettings(NamedTuple):
     fatalism: float = (
         30.0  # added to the power of a mover's hostility, for each base's speed by which it is faster still
     )
-    least_chance: float = 0.25  # of a way of hunting, for it to be rolled out
-    least_pace: float = 0.7  # of the robot's top speed: what a hunter is supposed capable of, at the least
+    least_chance: float = 0.15  # of a way of hunting, for it to be rolled out
+    least_pace: float = 0.5  # of the robot's top speed: what a hunter is supposed capable of, at the least
     agility: float = 2.5  # m/s², likewise
 
 
@@ -77,9 +76,9 @@ class PlanningSettings(NamedTuple):
     horizon: float = 5.5  # s among passers-by
     hunter_horizon: float = 17.0  # s when something hunts: long enough to lure it round a block
     calm_budget: int = 5_000  # the most work in one call, with no danger
-    full_budget: int = 40_000  # the same at a danger of 1
+    full_budget: int = 80_000  # the same at a danger of 1
     portion: int = 3_000  # work between looks at the clock and the risk
-    acceptable: float = 2.5  # s of risk at which a search ends before its budget does
+    acceptable: float = 5.0  # s of risk at which a search ends before its budget does
     negligible: float = 0.05  # s of risk below which the plain route is taken without a search
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 class IntentSettings(NamedTuple):
     """How a mover's history tells whether it hunts."""
 
-    prior: float = 0.08  # the chance that a lone mover hunts, before it has done anything
+    prior: float = 0.06  # the chance that a lone mover hunts, before it has done anything
     prior_weight: float = 2.0  # movers' worth; the others in view then raise or lower the prior
     evidence_rate: float = 5.0  # per second: log-odds lost by a hypothesis that points the wrong way
     anticipation: float = 0.3  # s of its acceleration that show where a mover means to go
@@ -24,8 +24,8 @@ class PredictionSettings(NamedTuple):
 
     momentum: float = 0.3  # s for which a mover's acceleration is expected to last
     agility: float = 3.0  # m/s², with which a mover turns toward where it is going
-    drift: float = 0.11  # m/s: growth of the spread of a steady walker
-    jostling: float = 0.115  # s³/m: further growth for each (m/s²)² of unrest
+    drift: float = 0.08  # m/s: growth of the spread of a steady walker
+    jostling: float = 0.19  # s³/m: further growth for each (m/s²)² of unrest
     doubt: float = (
         0.3  # the share of the filter's variance of velocity that is added; most of it is allowance for turns
     )

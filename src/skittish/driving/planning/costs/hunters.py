@@ -1,8 +1,8 @@
-"""The cost of hunters: of being caught, and of leaving one between the robot and its goal."""
+"""The cost of being caught by a hunter."""
 
 from typing import Any
 
-from skittish._jit import subroutine, vectorised
+from skittish._jit import vectorised
 from skittish.driving.planning.costs.contact import nearness
 from skittish.driving.planning.costs.motion import time_to_go
 from skittish.driving.planning.rollouts import Floats, Problem, Rollouts, discounted
@@ -23,16 +23,6 @@ def elude(problem: Problem, rollouts: Rollouts, hunter: Any, settings: HunterCos
             near = settings.graze * nearness(before[i] - source[i], after[i] - place[i], contact, reach, settings.depth)
             closest[i] = max(closest[i], min(near, 1.0) if rollouts.arrival[i] >= done else 0.0)
             free[i] *= 1 - weight * closest[i]
-
-
-@subroutine
-def cut_off(problem: Problem, rollouts: Rollouts, hunter: Any, settings: HunterCosts, costs: Floats) -> None:
-    """Ending with that hunter nearer to the goal than the robot. Without this, a lure would look like mere delay."""
-    steps, width = len(rollouts.at) - 1, 4 * hunter["contact"] / problem.chassis.max_speed
-    for i in range(len(costs) if problem.halts else 0):
-        if rollouts.arrival[i] > steps * problem.step:
-            lead = time_to_go(problem, rollouts.hunter[steps, i]) - time_to_go(problem, rollouts.at[steps, i])
-            costs[i] += hunter["weight"] * settings.cut_off * min(max(0.5 - lead / width, 0.0), 1.0)
 
 
 @vectorised
