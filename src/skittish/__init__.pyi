@@ -30,6 +30,7 @@ from .learning.result import Learned as Learned
 from .learning.training import learn as learn
 from .learning.training import learn_each as learn_each
 from .navigators.base import BaseNavigator as BaseNavigator
+from .navigators.crowd import Crowd as Crowd
 from .navigators.decision import Belief as Belief
 from .navigators.decision import Decision as Decision
 from .navigators.default import Navigator as Navigator

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from skittish._random import Purpose, new_stream
 from skittish.dynamics.atlas import Atlas
 from skittish.dynamics.opponents import OPPONENT
+from skittish.dynamics.tactics import Tactic
 from skittish.lookahead.pace import ROUNDING
 from skittish.lookahead.planner import SURVIVAL, Plan, Planner
 from skittish.lookahead.pursuit import MAX_PACK
@@ -181,9 +182,10 @@ class Evader:
 
         inside = records["cell"] != NOWHERE
         exits = int(window.chart.exits[position[1] * window.chart.width + position[0]]) | 1 << STAY
-        headed = inside & wary & (records["keeps_going"] > tuning.belief.convinced) & (records["unseen"] == 0)
-        if len(members := np.flatnonzero(headed & (records["longest_stride"] <= 1))[:MAX_PACK]) and intent.reach <= 1:
+        members = np.flatnonzero(inside & wary & (records["unseen"] == 0) & (records["longest_stride"] <= 1))[:MAX_PACK]
+        if (headed := records["headed"][members]).any() and intent.reach <= 1:
             pack = np.zeros(len(members), OPPONENT)
+            pack["tactic"] = np.where(headed, Tactic.PROWL, Tactic.CHASE)
             pack["cell"], pack["heading"] = records["cell"][members], records["heading"][members]
             pack["speed"], pack["credit"] = threats["speed"][members], threats["credit"][members]
             horizon = math.ceil(tuning.shield.pursuit * (1 - intent.boredom / 2))

@@ -94,11 +94,12 @@ class Planner:
 
     def _effort(self) -> float:
         """The share of the budget that is worth spending on a plan better than the best so far."""
-        if (best := self.best) is None:
+        best, settings = self.best, self._tuning.planner
+        if best is None:
             return 1.0
-        if best.success > self._tuning.planner.good_enough and best.worth > self._aim.alive:
+        if best.success > settings.good_enough and best.worth > self._aim.alive:
             return 0.0
-        return min((1.25 - best.worth) / 0.6, 1.0) ** 2
+        return min(max(settings.ideal - best.worth, 0) / (settings.ideal - settings.alive), 1.0) ** 2
 
     def _affordable(self, limit: float) -> float:
         """The work that may still be done without passing `limit` or the deadline."""

@@ -13,9 +13,9 @@ from skittish._jit import inlined, signed, subroutine
 from skittish._random import GOLDEN
 from skittish.dynamics.atlas import Atlas, ticks_between
 from skittish.dynamics.opponents import Opponents, whole_moves
-from skittish.dynamics.tactics import ways_on
+from skittish.dynamics.tactics import Tactic, ways_on
 from skittish.lookahead.scratch import per_thread
-from skittish.world.moves import STAY, offset
+from skittish.world.moves import STAY, follow, offset
 
 MAX_PACK = 4
 _MOST_NODES = 20_000  # for one question. A pincer that takes more to prove goes unseen.
@@ -46,7 +46,7 @@ def escapes(
 ) -> bool:
     """Whether a robot that has just stepped onto a cell can last `horizon` ticks, or get within `finish` of the goal.
 
-    Each member makes at most one move a tick.
+    Each member makes at most one move a tick: any way on, or if its tactic is CHASE any quickest way to the robot.
     """
     plies, size = stack.plies, len(pack)
     stack.table[:] = 0
@@ -99,6 +99,11 @@ def _open(
         whole_moves(credit + member["speed"]) > whole_moves(credit) and ticks_between(atlas, cell, robot) < 2 * left
     )
     ply["untried"] = ways_on(atlas.exits[cell], signed(ply["headings"][mover])) if moving else 1 << STAY
+    if moving and member["tactic"] == Tactic.CHASE:
+        ply["untried"] = 0
+        for move in range(STAY):
+            onward = follow(cell, atlas.exits[cell], move, atlas.width)
+            ply["untried"] |= (ticks_between(atlas, onward, robot) < ticks_between(atlas, cell, robot)) << move
     return _UNDECIDED
 
 

@@ -65,7 +65,7 @@ def _roll_out(
                 atlas.exits, atlas.width, ground, pursuers, cell, 0, settings.room, finish, 0, region
             )
             soon, work = settings.foresight**ticks, work + 20 * lasts
-            peril = (1 - lasts / settings.room) * (0.1 + 0.9 * soon)
+            peril = (1 - lasts / settings.room) * (settings.least_peril + (1 - settings.least_peril) * soon)
             worths[world] = settings.rescued if races else (aim.alive - settings.setback * soon) * (1 - peril)
             worths[world] *= settings.discount ** (cost - ticks)
         total, bar, work = total + worths[world], bar + to_beat[world], work + ticks * len(opponents)

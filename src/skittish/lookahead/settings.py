@@ -66,6 +66,7 @@ class RolloutSettings(NamedTuple):
     sidestep: int = 3  # ticks within which a robot that has dodged must be back on its plan
     room: int = 22  # ticks: a robot that is sure to last this long is in no peril
     foresight: float = 0.95  # peril counts this much less for each tick that there is to see it coming
+    least_peril: float = 0.1  # but never less than this share
     setback: float = 0.05  # the cost of having to give a plan up at once
     rescued: float = 0.93  # the worth of giving it up for a race
     outclassed: float = 1.0  # the worth, summed over worlds, by which a plan may trail the best before it is dropped
@@ -83,6 +84,7 @@ class PlannerSettings(NamedTuple):
     stalling: float = 0.19  # off the worth of a plan that only lasts, as opponents use the time to close in
     loyalty: float = 0.03  # how much better than the plan in hand a new one must be
     good_enough: float = 0.95  # the share of worlds in which a plan must succeed to end the search
+    ideal: float = 1.25  # the worth at which the effort to do better would fall to none; it is full at `alive`
     one_search: float = 0.4  # the most of the budget that a search may take
     one_hold: float = 0.1  # the same, for a way merely to last
     berths: float = 0.3  # the share of searches that look for a wide berth, which relies on no habit

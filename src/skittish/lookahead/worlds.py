@@ -47,7 +47,8 @@ class Pursuers(NamedTuple):
         first = float(FAR)
         for i in range(len(self.opponents)):
             opponent = self.opponents[i]
-            moves = moves_to_touch(self.atlas, opponent, cell)
+            moves = ticks_between(self.atlas, cell, signed(opponent["cell"]))  # one page serves the whole region
+            moves = _less_reach(self.atlas, opponent, cell, moves)
             first = min(first, max((moves - opponent["credit"]) / opponent["speed"], 0.5) if moves else 0.0)
         return math.ceil(first)
 
@@ -87,7 +88,11 @@ def _suspect(opponent: np.void, doubt: float, settings: WorldSettings, stream: S
 @inlined
 def moves_to_touch(atlas: Atlas, opponent: np.void, cell: int) -> int:
     """About the fewest moves after which it touches a cell: exactly that, if it has no reach."""
-    moves = ticks_between(atlas, signed(opponent["cell"]), cell)
+    return _less_reach(atlas, opponent, cell, ticks_between(atlas, signed(opponent["cell"]), cell))
+
+
+@inlined
+def _less_reach(atlas: Atlas, opponent: np.void, cell: int, moves: int) -> int:
     if opponent["reach"] <= 1:
         return moves
     return 0 if touches(atlas, opponent, cell) else max(moves - math.ceil(opponent["reach"]) + 1, 1)

@@ -1,0 +1,164 @@
+"""Hundreds of characters on one map, stepped with one call."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from skittish._random import Purpose, new_stream
+from skittish.drives.danger import danger_of
+from skittish.errors import SkittishError, check_count, check_number
+from skittish.lookahead.evader import Evader, Intent
+from skittish.lookahead.flight import FLIGHT, FlightSettings, flee
+from skittish.lookahead.region import find_arrivals, region_for
+from skittish.lookahead.settings import Tuning
+from skittish.lookahead.tracker import Tracker
+from skittish.lookahead.window import Frame, Window
+from skittish.navigators.course import Course
+from skittish.navigators.decision import Belief, Decision
+from skittish.navigators.default import load_kernels
+from skittish.world.chart import Chart
+from skittish.world.grid import Grid
+from skittish.world.moves import STAY, Cell
+from skittish.world.routes import NO_ROUTE
+from skittish.world.terrain import check_costs
+
+_NO_WINDOW = Frame(0, 0, 0, 0)
+
+
+class Crowd:
+    """Characters that share one map, one set of tracks and one flood of where the hazards could be when.
+
+    Each gets a quick, safe move. What time is left goes to the planner, for those with the least room to run.
+    They are known only by where they stand, so any may join or leave at any tick. Unlike a `Team`, they may share cells.
+
+    Args:
+        grid: The map.
+        seed: One seed gives one run, unless there is a deadline.
+        deadline: Seconds after which `step` plans no more.
+        budget: The most work that one step may spend on plans. With a deadline it is by default unlimited.
+        costs, reach: As for `Navigator`.
+    """
+
+    tuning, flight = Tuning(), FlightSettings()
+
+    def __init__(
+        self,
+        grid: Grid,
+        *,
+        seed: int = 0,
+        deadline: float | None = None,
+        budget: int | None = None,
+        costs: ArrayLike | None = None,
+        reach: float = 0.0,
+    ) -> None:
+        if not isinstance(grid, Grid):
+            raise SkittishError(f"a crowd needs a Grid, such as Grid(array) or load_map(path), not {type(grid)}")
+        self.grid, self.chart, self._seed = grid, Chart(grid), check_count("seed", seed)
+        self._deadline = math.inf if deadline is None else check_number("deadline", deadline)
+        usual = self.flight.one_plan if deadline is None else math.inf
+        self._budget = usual if budget is None else check_count("budget", budget)
+        self._costs, self._reach = check_costs(grid, costs), check_number("reach", reach)
+        self._tracker = Tracker(self.chart, None, self.tuning.belief, new_stream(seed, Purpose.NAVIGATOR, 1))
+        self._window = Window(self.chart)
+        self._courses: dict[Cell, Course] = {}
+        self._evaders: dict[Cell, Evader] = {}  # by the cell to which each has sent a character
+        load_kernels()
+        self.step([])
+
+    def observe(self, free: ArrayLike = (), blocked: ArrayLike = ()) -> None:
+        """Take in cells seen to be free or blocked, as for `Navigator.observe`."""
+        version = self.chart.version
+        self.chart.update(self.grid.check_cells(free, "free cell"), self.grid.check_cells(blocked, "blocked cell"))
+        if self.chart.version != version:
+            self._courses.clear()
+
+    def step(
+        self,
+        positions: ArrayLike,
+        opponents: ArrayLike = (),
+        obstacles: ArrayLike = (),
+        goals: Sequence[Cell | None] | None = None,
+    ) -> list[Decision]:
+        """A decision for each character, given where all are and, for each, its goal or None. With none, it flees."""
+        until, grid, tracker = time.perf_counter() + self._deadline, self.grid, self._tracker
+        cells = grid.check_cells(positions, "position")
+        for cell in cells[grid.occupancy.ravel()[cells] & self.chart.occupancy.ravel()[cells] != 0].tolist():
+            grid.check_free(grid.cell_at(cell), "position")
+        aims = self._check_goals(goals, len(cells))
+        hazards = (
+            _as_cells(grid, grid.check_cells(*each)) for each in ((opponents, "opponent"), (obstacles, "obstacle"))
+        )
+        tracker.update(self._window.atlas(), _NO_WINDOW, (-1, -1), *hazards)
+        robots, beliefs = self._flee(cells, aims), tuple(map(Belief._make, tracker.beliefs()))
+
+        places, decisions = _as_cells(grid, cells), []
+        routes = grid.cells_at(robots["onward"])[:, None]
+        for here, goal, route, (_, _, contact, room) in zip(places, aims, routes, robots.tolist(), strict=True):
+            cell = route.item(0), route.item(1)
+            calm = (
+                "survive" if goal is None else "arrived" if here == goal else "travel" if cell != here else "no-route"
+            )
+            mode = calm if room == math.inf else "evade" if cell != here else "freeze"
+            danger = danger_of(contact) if contact <= self.flight.horizon else 0.0
+            decisions.append(Decision(cell, danger, mode, route, None, beliefs))
+
+        evaders, self._evaders, work = self._evaders, {}, 0
+        for i in np.argsort(robots["room"], kind="stable").tolist():
+            if robots[i]["room"] == math.inf or work >= self._budget or time.perf_counter() >= until:
+                break
+            evader = evaders.pop(places[i], None) or Evader(self.chart, self._seed + i, self.tuning)
+            decisions[i] = self._plan(evader, places[i], aims[i], decisions[i], until)
+            self._evaders[decisions[i].cell], work = evader, work + max(decisions[i].work, self.flight.one_plan)
+        return decisions
+
+    def _check_goals(self, goals: Iterable[Cell | None] | None, count: int) -> list[Cell | None]:
+        """Check the goals, and keep a course for each that is in use."""
+        if goals is not None and not isinstance(goals, Iterable):
+            raise SkittishError(f"goals must be a list with a cell or None for each character, not {goals!r}")
+        aims = (
+            [None] * count
+            if goals is None
+            else [None if goal is None else self.grid.check_cell(goal, "goal") for goal in goals]
+        )
+        if len(aims) != count:
+            raise SkittishError(f"expected a goal or None for each of {count} characters, got {len(aims)}")
+        self._courses = {goal: self._courses.get(goal) or self._course(goal) for goal in dict.fromkeys(aims) if goal}
+        return aims
+
+    def _course(self, goal: Cell) -> Course:
+        if self.chart.occupancy[goal[::-1]]:
+            self.grid.check_free(goal, "goal")
+        return Course(self.grid, self.chart, {goal}, self._costs)
+
+    def _flee(self, cells: NDArray[np.int64], aims: list[Cell | None]) -> NDArray[np.void]:
+        chart, robots, groups = self.chart, np.zeros(len(cells), FLIGHT), defaultdict(list, {None: []})
+        robots["cell"], whole = cells, Frame(0, 0, chart.width, chart.height)
+        arrivals = find_arrivals(chart, whole, self._tracker.threats, self.flight.horizon, self._reach)
+        room = region_for(len(chart.exits)), np.empty(STAY + 1)
+        for i, goal in enumerate(aims):
+            groups[goal].append(i)
+        for goal, members in groups.items():
+            field = (self._courses[goal].fields[1].values, self.grid.index(goal)) if goal else (np.empty(0), 0)
+            flee(chart.exits, arrivals, *field, robots, np.array(members, np.int64), *room, self.flight)
+        return robots
+
+    def _plan(self, evader: Evader, position: Cell, goal: Cell | None, quick: Decision, until: float) -> Decision:
+        """The planner's decision, if it finds a plan."""
+        intent = Intent(NO_ROUTE, reach=self._reach)
+        if goal is not None:
+            intent = intent._replace(route=self._courses[goal].route(position), fields=self._courses[goal].fields)
+        atlas, leg = evader.look(position, intent)
+        self._tracker.assess(atlas, evader.window.frame, position)
+        evasion = evader.respond(atlas, leg, position, intent, self._tracker, self.flight.one_plan, until)
+        if evasion is None or len(evasion.route) == 1:
+            return quick._replace(work=evasion.work if evasion else 0)
+        cell = evasion.route.item(0), evasion.route.item(1)
+        return quick._replace(cell=cell, mode=evasion.mode, route=evasion.route, work=evasion.work)
+
+
+def _as_cells(grid: Grid, indices: NDArray[np.int64]) -> list[Cell]:
+    return [(x, y) for x, y in grid.cells_at(indices).tolist()]
