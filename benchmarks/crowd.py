@@ -15,21 +15,17 @@ GAMES = [(kind, speed) for kind in ("scatter", "rooms", "warehouse") for speed i
 
 
 def main() -> None:
-    entrants = {"Crowd": crowd(), "Crowd, budget 0": crowd(budget=0), "Crowd, deadline 16 ms": crowd(deadline=0.016)}
     rows = []
-    for name, entrant in (entrants | {"tcod flee map": flee_map}).items():
+    for name, entrant in {"Crowd": crowd, "tcod flee map": flee_map}.items():
         caught, seconds = zip(*(play(entrant, *game, FIRST_SEED + i) for i, game in enumerate(GAMES)), strict=True)
         rows.append((name, sum(caught[::2]), sum(caught[1::2]), *map(duration, np.quantile(seconds, [0.5, 0.99]))))
     title = "Characters caught in 150 ticks, of 600 on three maps"
     print_table(title, ("Method", "Hunters at speed 0.75", "At speed 1", "Median tick", "p99"), rows)
 
 
-def crowd(**settings):
-    def entrant(grid):
-        characters = sk.Crowd(grid, **settings)
-        return lambda cells, hunters: np.array([d.cell for d in characters.step(cells, hunters)]).reshape(-1, 2)
-
-    return entrant
+def crowd(grid):
+    characters = sk.Crowd(grid)
+    return lambda cells, hunters: np.array([each.cell for each in characters.step(cells, hunters)]).reshape(-1, 2)
 
 
 def flee_map(grid):

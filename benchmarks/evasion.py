@@ -1,4 +1,4 @@
-"""Games lost by each navigator, what each part of the default one earns, and whether danger should set its budget."""
+"""Games lost by each navigator, and whether danger should set its budget."""
 
 import math
 from dataclasses import replace
@@ -7,37 +7,46 @@ import numpy as np
 
 import skittish as sk
 from benchmarks.holdouts import HOLDOUTS
+from benchmarks.packs import HELD_OUT_PACKS
 from benchmarks.rogues import ROGUES
 from benchmarks.strangers import STRANGERS, Copycat, Student
 from benchmarks.timing import duration, print_table
 from skittish.drives.danger import budget_for
-from skittish.lookahead.settings import PARTS
 from skittish.world.generators import GENERATORS
 
 FIRST_SEED = 1_000_000  # the navigator was tuned on other games
 
 
 def main(games: int = 400) -> None:
-    familiar = [_deal(i, (0.5, 0.75, 1.0)) for i in range(games)]
-    unfamiliar = [_deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(5 * games // 2)]
-    _generalisation(unfamiliar, [_deal(6 * games + i, (1.1, 1.25, 1.5)) for i in range(games // 2)])
-    _ablation(familiar, unfamiliar[:games])
+    familiar = [deal(i, (0.5, 0.75, 1.0)) for i in range(games)]
+    unfamiliar = [deal(games + i, (0.55, 0.7, 0.85, 0.95, 1.0)) for i in range(5 * games // 2)]
+    _generalisation(unfamiliar, [deal(6 * games + i, (1.1, 1.25, 1.5)) for i in range(games // 2)])
+    _rivals(familiar)
+    _hiding(games)
     _charged(familiar[: games // 2])
     _protean(games // 10)
     _survival(games // 10)
 
 
-def _deal(i, speeds):
+def deal(i, speeds, opponents=(1, 2, 3, 4)):
     kind = list(GENERATORS)[i % len(GENERATORS)]
-    return sk.deal(kind, FIRST_SEED + i, size=(24, 32, 40), opponents=(1, 2, 3, 4), speeds=speeds[i // 4 % len(speeds)])
+    return sk.deal(kind, FIRST_SEED + i, size=(24, 32, 40), opponents=opponents, speeds=speeds[i // 4 % len(speeds)])
 
 
-def _recast(games, kinds):
+def recast(games, kinds):
     """The same games, against new opponents of these kinds."""
     for seed, game in enumerate(games):
         rng = np.random.default_rng(seed)
         drawn = zip(game.opponents, rng.choice(kinds, len(game.opponents)), strict=True)
         yield replace(game, opponents=[replace(each, kind=kind()) for each, kind in drawn])
+
+
+def in_packs(count):
+    """Games against two to four opponents that work together, and are slower than the robot."""
+    for i in range(count):
+        game = deal(10**5 + i, (0.5, 0.65, 0.8), opponents=(2, 3, 4))
+        pack = HELD_OUT_PACKS[i // 12 % len(HELD_OUT_PACKS)]([each.at for each in game.opponents])
+        yield replace(game, opponents=[replace(each, kind=pack) for each in game.opponents])
 
 
 def _play(games, navigator="skittish", **settings):
@@ -52,24 +61,31 @@ def _generalisation(games, faster):
     entrants = {"skittish": {}}
     entrants |= {name: {"navigator": name} for name in ("costmap", "safe-region")}
     entrants["costmap, wider"] = {"navigator": "costmap", "weight": 300, "decay": 1.5}
-    trials = ((games, HOLDOUTS), (games[::2], STRANGERS), (games[1::2], ROGUES), (faster, HOLDOUTS))
-    rows = [(name, *(_play(_recast(*trial), **each)[0] for trial in trials)) for name, each in entrants.items()]
-    title = f"Games lost to unfamiliar opponents, of {', '.join(str(len(played)) for played, _ in trials)}"
-    print_table(title, ("Navigator", "Held out", "Strangers", "Rogues", "Held out, faster"), rows)
+    trials = {
+        "Held out": lambda: recast(games, HOLDOUTS),
+        "Held-out packs": lambda: in_packs(len(games) // 2),
+        "Strangers": lambda: recast(games[::2], STRANGERS),
+        "Rogues": lambda: recast(games[1::2], ROGUES),
+        "Held out, faster": lambda: recast(faster, HOLDOUTS),
+    }
+    rows = [(name, *(_play(trial(), **each)[0] for trial in trials.values())) for name, each in entrants.items()]
+    print_table("Games lost to unfamiliar opponents", ("Navigator", *trials), rows)
 
 
-def _ablation(familiar, unfamiliar):
-    entrants = {"skittish": {}} | {f"without {part}": {"without": [part]} for part in PARTS}
-    entrants["fixed budget"] = {"budget": budget_for(0.5)}
-    for name in ("costmap", "safe-region", "potential-field", "shortest", "danger-q", "danger-sarsa"):
-        entrants[name] = {"navigator": name}
+def _rivals(games):
     rows = []
-    for name, settings in entrants.items():
-        count = len(familiar) // (5 if name.startswith("danger") else 1)  # they think for long
-        lost, seconds = _play(familiar[:count], **settings)
-        strange, _ = _play(_recast(unfamiliar[:count], HOLDOUTS), **settings)
-        rows.append((name, count, lost, strange, duration(seconds.mean()), duration(np.quantile(seconds, 0.99))))
-    print_table("Games lost", ("Navigator", "Games", "Built-in kinds", "Held out", "Mean decision", "p99"), rows)
+    for name in ("skittish", "costmap", "safe-region", "potential-field", "shortest", "danger-q", "danger-sarsa"):
+        count = len(games) // (5 if name.startswith("danger") else 1)  # they think for long
+        lost, seconds = _play(games[:count], name)
+        rows.append((name, count, lost, duration(seconds.mean()), duration(np.quantile(seconds, 0.99))))
+    print_table("Games lost to built-in kinds", ("Navigator", "Games", "Lost", "Mean decision", "p99"), rows)
+
+
+def _hiding(count):
+    games = [sk.deal("rooms", FIRST_SEED + i, opponents=4, kinds="seeker", speeds=1.0) for i in range(count)]
+    entrants = {"skittish": {}, "without history": {"without": "history"}, "costmap": {"navigator": "costmap"}}
+    rows = [(name, _play(games, **settings)[0]) for name, settings in entrants.items()]
+    print_table("Games lost to four seekers as fast as the robot, among rooms", ("Navigator", "Lost"), rows)
 
 
 def _charged(games):
@@ -106,7 +122,7 @@ def _rematches(i, learner, rounds, without):
 
 
 def _survival(count, limit=300):
-    games = [replace(_deal(i, (0.75, 1.0)), goal=None, limit=limit) for i in range(count)]
+    games = [replace(deal(i, (0.75, 1.0)), goal=None, limit=limit) for i in range(count)]
     games = [replace(game, opponents=[replace(each, kind="erratic") for each in game.opponents]) for game in games]
     rows = []
     for name in ("skittish", "safe-region", "costmap", "potential-field"):

@@ -15,7 +15,8 @@ FIRST_SEED = 1_000_000  # the navigator was tuned on other mazes
 
 def main(games: int = 200) -> None:
     rows = []
-    for name, navigator in {"skittish": "skittish", "expectimax, depth 3": Expectimax, "costmap": "costmap"}.items():
+    entrants = {"skittish": "skittish", "without minimax": NoMinimax, "expectimax, depth 3": Expectimax}
+    for name, navigator in entrants.items():
         hunted, roamed = (
             [sk.run(maze_game(FIRST_SEED + i, kind), navigator, seed=i) for i in range(games)]
             for kind in (lambda: "ghost", Roamer)
@@ -46,6 +47,10 @@ def maze_game(seed, kind=lambda: "ghost", columns=9, rows=5):
 def ways_on(options, last):
     """Of a cell's options, itself last, those open to something that neither stands nor turns back."""
     return [cell for cell in options[:-1] if cell != last] or options[:-1]
+
+
+class NoMinimax(sk.Navigator):
+    tuning = sk.Navigator.tuning.varied({"shield.pursuit": 0})
 
 
 class Roamer:

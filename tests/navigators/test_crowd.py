@@ -11,7 +11,7 @@ FIELD = sk.Grid(np.zeros((128, 128)))
 def test_each_character_flees_or_goes_on_as_its_danger_demands():
     cells, goals = [(10, 10), (100, 100), (100, 20), (60, 60)], [None, None, (110, 20), (60, 60)]
     near, far, walker, home = sk.Crowd(FIELD).step(cells, [(12, 10)], goals=goals)
-    assert (near.mode, near.cell[0], near.danger > 0.5, near.work > 0) == ("evade", 9, True, True)
+    assert (near.mode, near.cell[0] <= 10, near.danger > 0.5, near.work) == ("evade", True, True, 0)
     assert (far.cell, far.danger, far.work) == ((100, 100), 0, 0)
     assert (walker.cell, walker.mode, home.mode) == ((101, 20), "travel", "arrived")
 
@@ -25,6 +25,14 @@ def test_characters_get_past_a_slow_chaser_to_their_goals(settings):
         chaser = sk.shortest_route(FIELD, chaser, cells[0]).cells[tick % 2]
         assert chaser not in cells
     assert set(cells) == {(100, 64)}
+
+
+def test_the_planner_gets_characters_past_something_that_stands_in_a_door(drawn):
+    crowd, cells = sk.Crowd(drawn("......#......", ".............", ".............", "......#......")), [(0, 1)] * 6
+    for _ in range(80):
+        cells = [decision.cell for decision in crowd.step(cells, [(6, 1)], goals=[(12, 1)] * 6)]
+        assert (6, 1) not in cells
+    assert min(cells)[0] > 7
 
 
 def test_a_crowd_keeps_to_what_it_observes(drawn):

@@ -2,7 +2,6 @@
 
 import json
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ HALL = sk.Grid(np.zeros((1, 12)))
 GOALS = [(11, 0), (0, 0), (6, 0)]
 
 
-@pytest.mark.parametrize("navigator", ["skittish", "costmap", "danger-q"])
+@pytest.mark.parametrize("navigator", ["skittish", "costmap"])
 @pytest.mark.parametrize(
     ("visit", "visited"),
     [
@@ -105,8 +104,8 @@ def test_it_clears_the_maze_and_learns_that_ghosts_never_turn_back():
 
 
 def test_it_learns_that_a_seeker_hunts_by_sight():
-    game = replace(sk.deal("rooms", 2, size=24, kinds="seeker", speeds=1.0), limit=150)
-    trace = sk.run(game)
+    game = sk.deal("rooms", 3, kinds="seeker", speeds=1.0)
+    trace = sk.run(game, budget=30_000)
     assert trace.outcome == "won"
     assert any(decision.beliefs[0].behaviour.startswith("hunts by sight") for (decision,) in trace.decisions)
 

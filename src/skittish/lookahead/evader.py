@@ -198,9 +198,10 @@ class Evader:
         worlds.samples["reach"] = intent.reach
         settings = tuning.worlds._replace(territorial=tuning.worlds.territorial + intent.boredom)
         sample_worlds(window.frame, tracker.tracks, threats["track"][nearest], worlds, settings, self._stream)
+        worlds.samples["speed"][:, ~worlds.wary & intent.bold & (records["longest_stride"][nearest] == 0)] = ROUNDING
         weight = tuning.shield.penalty * doubts[records["distance"] <= _CLOSE].max(initial=0.05)
         penalties = {cell: weight * shortfall for cell, shortfall in moves.shortfalls.items()}
-        return Problem(atlas, window.terrain, window.visits, worlds, robot, moves.permitted), moves, penalties
+        return Problem(atlas, window.terrain, worlds, robot, moves.permitted), moves, penalties
 
     def _carry_on(self, route: NDArray[np.int32], aim: Aim, moves: Moves) -> Plan | None:
         """What is left of the plan in hand, if it is still open, still leads somewhere, and may begin as it does."""

@@ -16,6 +16,7 @@ class FlightSettings(NamedTuple):
     horizon: int = 30  # ticks for which the hazards' arrival is worked out
     thrift: float = 0.5  # the share of the best move's room that a move toward the goal must keep
     one_plan: int = 25_000  # the work that a robot gets once it is its turn with the planner
+    plans: int = 4  # such turns in a tick that has neither budget nor deadline
 
 
 FLIGHT = np.dtype([("cell", "i8"), ("onward", "i8"), ("contact", "i8"), ("room", "f8")])
@@ -45,6 +46,7 @@ def flee(
         most = 0.0
         for move in range(STAY + 1):
             most = max(most, rooms[move])
+        rooms[STAY] = max(rooms[STAY], settings.thrift * most * (robot["contact"] > settings.alarm // 2))
         best, lowest = cell, (np.inf, np.inf)
         for move in range(STAY, -1, -1):
             onward = follow(cell, exits[cell], move, width)

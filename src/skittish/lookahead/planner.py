@@ -1,4 +1,4 @@
-"""One tick's deliberation: each plan is found in one sampled world, and valued in all of them."""
+"""One tick's deliberation: each plan is found in one world, and valued in all of them."""
 
 import math
 import time
@@ -72,24 +72,20 @@ class Planner:
             self.best = Plan(path, aim, outcome.worth + bonus, outcome.worth, outcome.success)
             self._to_beat = outcome.worths + bonus
 
-    def deliberate(self, budget: int) -> None:
+    def deliberate(self, budget: float) -> None:
         """Search for ways to meet the aim, and then, unless the best is as safe as can be, for ways merely to last."""
         settings, search, random = self._tuning.planner, self._tuning.search, self._random
-        style = search._replace(revisit=0.0)
+        style, budget = search, budget * (settings.on_the_way if self._aim.tail else 1)
         while self._aim.finish >= 0 and (left := self._affordable(budget * self._effort())) > 0:
             self._search(0, self._aim, style, min(left, settings.one_search * budget))
-            style = style._replace(caution=search.caution * 4 ** (2.5 * random() - 1), haste=1.0)
-            if random() < settings.berths:
-                style = style._replace(
-                    caution=settings.berth_caution * style.caution, haste=settings.berth_haste * random()
-                )
+            style = search._replace(caution=search.caution * settings.variety ** (random() - 1 / 3))
 
         hold, limit = Aim(math.inf, settings.hold, 0.0), max(budget, self.work + settings.one_hold * budget)
         for world in range(min(_MOST_HOLDS, len(self._to_beat))):
             left = self._affordable(limit)
             if left <= 0 or (self.best is not None and self.best.worth > self._aim.alive - settings.loyalty):
                 break
-            style = search._replace(caution=search.caution * 16 ** random())
+            style = search._replace(caution=search.caution * settings.variety ** random())
             self._search(world, hold, style, min(left, settings.one_hold * budget))
 
     def _effort(self) -> float:

@@ -32,7 +32,7 @@ def roll_out(
     Where it has to be given up, or ends early, it is worth what is left: more with room to run, and more if that is far
     ahead. One that falls well behind the worths `to_beat` is dropped.
     """
-    room = np.empty(len(problem.worlds.wary), OPPONENT), region_for(len(problem.visits)), np.empty(1, np.uint64)
+    room = np.empty(len(problem.worlds.wary), OPPONENT), region_for(len(problem.atlas.exits)), np.empty(1, np.uint64)
     worths = np.empty_like(to_beat)
     return Outcome(worths, *_roll_out(problem, plan, aim, dice, to_beat, settings, *room, worths))
 
@@ -60,13 +60,10 @@ def _roll_out(
         if succeeds:
             worths[world], successes = settings.discount**cost, successes + 1
         else:
-            ground, pursuers = problem.terrain.to_go, Pursuers(atlas, opponents)
-            lasts, _, races = outrun(
-                atlas.exits, atlas.width, ground, pursuers, cell, 0, settings.room, finish, 0, region
-            )
-            soon, work = settings.foresight**ticks, work + 20 * lasts
-            peril = (1 - lasts / settings.room) * (settings.least_peril + (1 - settings.least_peril) * soon)
-            worths[world] = settings.rescued if races else (aim.alive - settings.setback * soon) * (1 - peril)
+            scene = atlas.exits, atlas.width, problem.terrain.to_go, Pursuers(atlas, opponents)
+            lasts, _, races = outrun(*scene, cell, 0, settings.room, finish, 0, region)
+            peril, work = (1 - lasts / settings.room) * settings.foresight**ticks, work + 20 * lasts
+            worths[world] = settings.rescued if races else aim.alive * (1 - peril)
             worths[world] *= settings.discount ** (cost - ticks)
         total, bar, work = total + worths[world], bar + to_beat[world], work + ticks * len(opponents)
         if total < bar - settings.outclassed:

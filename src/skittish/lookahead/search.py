@@ -46,7 +46,6 @@ class Problem(NamedTuple):
 
     atlas: Atlas
     terrain: Terrain
-    visits: NDArray[np.float32]  # [cells]: a fading count of the robot's real visits
     worlds: Worlds
     robot: int
     first_moves: int  # a bit for each move that may come first
@@ -90,7 +89,7 @@ def _search(
     plan: Path,
 ) -> tuple[int, int]:
     atlas, nodes, queue, flooded = problem.atlas, tree.nodes, tree.queue, problem.atlas.ledger[0]["flooded"]
-    _plant(problem, world, aim, settings, tree)
+    _plant(problem, world, aim, tree)
     start, salt = problem.terrain.to_go[problem.robot], below(stream, 2**32)
     count, offered, front, work, fresh = 1, 0, _PRIORITIES, 100, True
     while count < _NODES and work + flooding_work(atlas, flooded) < budget:
@@ -138,7 +137,7 @@ def _search(
 
 
 @inlined
-def _plant(problem: Problem, world: int, aim: Aim, settings: SearchSettings, tree: Tree) -> None:
+def _plant(problem: Problem, world: int, aim: Aim, tree: Tree) -> None:
     tree.queue[:], tree.visits[:], tree.states[:] = NOWHERE, 0, 0
     root, finished = tree.nodes[0], aim.tail and problem.terrain.to_go[problem.robot] <= aim.finish
     root["cost"] = root["outlook"] = root["sides"] = root["tick"] = 0
@@ -147,7 +146,6 @@ def _plant(problem: Problem, world: int, aim: Aim, settings: SearchSettings, tre
         tree.opponents[i] = problem.worlds.samples[world, i]
         opponent = tree.opponents[i]
         opponent["noise"] = opponent["slack"] = 0  # or the search would find the branches in which the dice are kind
-        opponent["speed"] *= settings.haste
 
 
 @inlined
@@ -166,8 +164,8 @@ def _grow(
     done = parent["done"] + (parent["done"] >= 0 or problem.terrain.to_go[np.uintp(cell)] <= aim.finish)
     won, walls = done == aim.tail == 0, STAY - count_bits(np.uint64(atlas.exits[np.uintp(cell)]))
     cost = parent["cost"] + settings.tick + settings.turn * (move != parent["move"]) + settings.wall * walls
-    cost += settings.revisit * problem.visits[np.uintp(cell)] + problem.terrain.costs[np.uintp(cell)] - 1
-    outlook, sides, state = 0.0, np.uint64(done + 1), np.uint64(cell + ((done + 1) << 20))
+    cost += problem.terrain.costs[np.uintp(cell)] - 1
+    outlook, sides, state = 0.0, np.uint64(done + 1) * GOLDEN, np.uint64(cell + ((done + 1) << 20)) * GOLDEN
     for i in range(size):
         tree.opponents[np.uintp(index * size + i)] = tree.opponents[np.uintp(offer["parent"] * size + i)]
         opponent = tree.opponents[np.uintp(index * size + i)]

@@ -49,14 +49,12 @@ class SearchSettings(NamedTuple):
     caution: float = 1.3  # for passing next to an unpredictable opponent; it falls with the square of the distance
     novelty: float = 60.0  # for each earlier node on the cell with the opponents on the same sides of it
     far_off: int = 8  # moves, beyond which an opponent counts as on another side
-    revisit: float = 1.1  # for each recent real visit
     jitter: float = 0.25  # the step of a small random cost on each cell, which decides among nearly equal ways
     barred: float = 20.0  # while any opponent is as near to the goal as the robot
     blocker: float = 6.0  # for each such opponent, at speed 1
     lead: float = 3.0  # and for each tick of its lead
     longest_lead: int = 16
     depth: float = 8.0  # a reward for each tick past the finish, which makes the search dive
-    haste: float = 1.0  # the share of their speed at which opponents are played
 
 
 class RolloutSettings(NamedTuple):
@@ -64,10 +62,8 @@ class RolloutSettings(NamedTuple):
 
     discount: float = 0.999  # a tick, or a unit of the terrain's cost
     sidestep: int = 3  # ticks within which a robot that has dodged must be back on its plan
-    room: int = 22  # ticks: a robot that is sure to last this long is in no peril
-    foresight: float = 0.95  # peril counts this much less for each tick that there is to see it coming
-    least_peril: float = 0.1  # but never less than this share
-    setback: float = 0.05  # the cost of having to give a plan up at once
+    room: int = 32  # ticks: a robot that is sure to last this long is in no peril
+    foresight: float = 0.99  # peril counts this much less for each tick that there is to see it coming
     rescued: float = 0.93  # the worth of giving it up for a race
     outclassed: float = 1.0  # the worth, summed over worlds, by which a plan may trail the best before it is dropped
 
@@ -85,11 +81,10 @@ class PlannerSettings(NamedTuple):
     loyalty: float = 0.03  # how much better than the plan in hand a new one must be
     good_enough: float = 0.95  # the share of worlds in which a plan must succeed to end the search
     ideal: float = 1.25  # the worth at which the effort to do better would fall to none; it is full at `alive`
+    on_the_way: float = 0.5  # the share of the budget for any aim short of winning
     one_search: float = 0.4  # the most of the budget that a search may take
+    variety: float = 32.0  # the factor over which searches vary their caution, so as to find different plans
     one_hold: float = 0.1  # the same, for a way merely to last
-    berths: float = 0.3  # the share of searches that look for a wide berth, which relies on no habit
-    berth_caution: float = 8.0  # times the usual
-    berth_haste: float = 0.6  # at most
     patience: float = 140.0  # ticks without progress, over which boredom rises from 0 to 1
     relief: int = 5  # of those, that each step of progress takes back
     still: int = 20  # ticks without a move, after which a bored robot stops expecting one
@@ -120,6 +115,6 @@ PARTS: dict[str, dict[str, float]] = {
     "history": {"belief.learning": False, "shield.newcomer": 0},
     "lookahead": {"worlds.samples": 0},
     "shield": {"shield.enabled": False},
-    "boredom": {"search.novelty": 0, "search.revisit": 0, "planner.patience": float("inf")},
+    "boredom": {"search.novelty": 0, "planner.patience": float("inf")},
     "protean": {"search.jitter": 0},
 }

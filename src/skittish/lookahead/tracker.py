@@ -77,7 +77,7 @@ class Tracker:
         contacts: tuple[list[float], list[float]] = [], []
         for _, _, _, speed, _, _, obstacle, distance in self._rows:
             # The robot can itself bring contact about, so danger owes nothing to a guess that a hazard is slow.
-            contacts[obstacle].append(distance / max(speed, 1))
+            contacts[obstacle].append(distance / speed if speed > 1 else distance)
         self.danger = danger(*contacts, cornered=1 - room / _OPEN_GROUND[self._chart.neighbours])
 
     def records(self, threats: Threats) -> NDArray[np.void]:

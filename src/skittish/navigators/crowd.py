@@ -23,17 +23,18 @@ from skittish.navigators.default import load_kernels
 from skittish.world.chart import Chart
 from skittish.world.grid import Grid
 from skittish.world.moves import STAY, Cell
-from skittish.world.routes import NO_ROUTE
 from skittish.world.terrain import check_costs
 
 _NO_WINDOW = Frame(0, 0, 0, 0)
+_BOREDOM = 0.4  # a character has no past, so it is always just bold enough to pass what never moves
 
 
 class Crowd:
     """Characters that share one map, one set of tracks and one flood of where the hazards could be when.
 
-    Each gets a quick, safe move. What time is left goes to the planner, for those with the least room to run.
-    They are known only by where they stand, so any may join or leave at any tick. Unlike a `Team`, they may share cells.
+    Each gets a quick move, which costs time only if it is in danger. What is left goes to the planner, for those whom a
+    hazard keeps from their goals; those with a plan in hand come first, and then those with least room to run.
+    They are known only by where they stand, so any may join or leave at any tick. Unlike a `Team`, they share cells.
 
     Args:
         grid: The map.
@@ -59,7 +60,7 @@ class Crowd:
             raise SkittishError(f"a crowd needs a Grid, such as Grid(array) or load_map(path), not {type(grid)}")
         self.grid, self.chart, self._seed = grid, Chart(grid), check_count("seed", seed)
         self._deadline = math.inf if deadline is None else check_number("deadline", deadline)
-        usual = self.flight.one_plan if deadline is None else math.inf
+        usual = self.flight.plans * self.flight.one_plan if deadline is None else math.inf
         self._budget = usual if budget is None else check_count("budget", budget)
         self._costs, self._reach = check_costs(grid, costs), check_number("reach", reach)
         self._tracker = Tracker(self.chart, None, self.tuning.belief, new_stream(seed, Purpose.NAVIGATOR, 1))
@@ -107,11 +108,17 @@ class Crowd:
             decisions.append(Decision(cell, danger, mode, route, None, beliefs))
 
         evaders, self._evaders, work = self._evaders, {}, 0
-        for i in np.argsort(robots["room"], kind="stable").tolist():
-            if robots[i]["room"] == math.inf or work >= self._budget or time.perf_counter() >= until:
+        alarmed = np.flatnonzero(np.isfinite(robots["room"])).tolist()
+        for i in sorted(alarmed, key=lambda i: (places[i] not in evaders, robots["room"][i])):
+            if (goal := aims[i]) is None or goal == places[i]:
+                continue
+            to_go = self._courses[goal].to_go
+            if places[i] not in evaders and to_go(decisions[i].cell) < to_go(places[i]):
+                continue
+            if work >= self._budget or time.perf_counter() >= until:
                 break
             evader = evaders.pop(places[i], None) or Evader(self.chart, self._seed + i, self.tuning)
-            decisions[i] = self._plan(evader, places[i], aims[i], decisions[i], until)
+            decisions[i] = self._plan(evader, places[i], goal, decisions[i], until)
             self._evaders[decisions[i].cell], work = evader, work + max(decisions[i].work, self.flight.one_plan)
         return decisions
 
@@ -146,11 +153,10 @@ class Crowd:
             flee(chart.exits, arrivals, *field, robots, np.array(members, np.int64), *room, self.flight)
         return robots
 
-    def _plan(self, evader: Evader, position: Cell, goal: Cell | None, quick: Decision, until: float) -> Decision:
+    def _plan(self, evader: Evader, position: Cell, goal: Cell, quick: Decision, until: float) -> Decision:
         """The planner's decision, if it finds a plan."""
-        intent = Intent(NO_ROUTE, reach=self._reach)
-        if goal is not None:
-            intent = intent._replace(route=self._courses[goal].route(position), fields=self._courses[goal].fields)
+        course = self._courses[goal]
+        intent = Intent(course.route(position), course.fields, False, _BOREDOM, self._reach)
         atlas, leg = evader.look(position, intent)
         self._tracker.assess(atlas, evader.window.frame, position)
         evasion = evader.respond(atlas, leg, position, intent, self._tracker, self.flight.one_plan, until)
