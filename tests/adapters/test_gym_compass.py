@@ -4,7 +4,7 @@ import pytest
 
 import skittish as sk
 from skittish._jit import _OPTIONS
-from skittish.dynamics.atlas import OUT_OF_REACH, is_within, move_toward, quickest_moves, ticks_between
+from skittish.dynamics.distances import OUT_OF_REACH, is_within, move_toward, quickest_moves, ticks_between
 from skittish.world.fields import downhill, tick_field
 from skittish.world.moves import STAY, follow
 

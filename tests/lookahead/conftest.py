@@ -28,7 +28,7 @@ class Board(NamedTuple):
         """One world for each kind. The first is the likeliest."""
         samples, count = np.array([self.models(kind, speed) for kind in kinds]), len(self.opponents)
         worlds = Worlds(samples, np.zeros(count, bool), np.zeros(count))
-        return Problem(self.window.atlas(), self.window.terrain, worlds, self.robot, self.moves)
+        return Problem(self.window.cache(), self.window.terrain, worlds, self.robot, self.moves)
 
     @property
     def moves(self):

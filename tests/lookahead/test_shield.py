@@ -69,7 +69,7 @@ def test_a_pincer_is_seen_before_it_closes(board, heading, safe):
     pack = scene.models("ghost")
     pack["heading"] = 0, heading
     shield = Shield(scene.window, ShieldSettings())
-    lasting = shield.avoid_pincers(scene.window.atlas(), pack, scene.robot, scene.moves, -1.0, 4)
+    lasting = shield.avoid_pincers(scene.window.cache(), pack, scene.robot, scene.moves, -1.0, 4)
     assert lasting == safe
 
 

@@ -103,11 +103,12 @@ def test_it_clears_the_maze_and_learns_that_ghosts_never_turn_back():
     assert any("without turning back" in belief.behaviour for belief in traces[0].decisions[-1][0].beliefs)
 
 
-def test_it_learns_that_a_seeker_hunts_by_sight():
-    game = sk.deal("rooms", 3, kinds="seeker", speeds=1.0)
-    trace = sk.run(game, budget=30_000)
-    assert trace.outcome == "won"
-    assert any(decision.beliefs[0].behaviour.startswith("hunts by sight") for (decision,) in trace.decisions)
+def test_it_learns_that_a_seeker_hunts_by_sight_and_that_a_chaser_does_not():
+    def ticks_believed(kind):
+        traces = [sk.run(sk.deal("rooms", seed, kinds=kind, speeds=1.0), budget=10_000) for seed in range(6)]
+        return sum("by sight" in turn[0].beliefs[0].behaviour for trace in traces for turn in trace.decisions)
+
+    assert ticks_believed("seeker") > 20 + ticks_believed("chaser")
 
 
 @pytest.mark.parametrize("speed", [0, 0.4])

@@ -159,7 +159,7 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         """The cells of the goal, the robots and the hazards, flattened: for a centralised critic."""
         world = self._world
         absent = np.full(self.format.hazards - len(world.hazards), NOWHERE)
-        cells = np.concatenate(([world.atlas.goal], world.robot_cells, world.hazards["cell"], absent))
+        cells = np.concatenate(([world.cache.goal], world.robot_cells, world.hazards["cell"], absent))
         return np.where(cells[:, None] == NOWHERE, np.int32(ABSENT), world.grid.cells_at(cells)).ravel()
 
     def render(self) -> Frame | None:
@@ -186,16 +186,16 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         world, grid, robots = self._world, self._world.grid, self._world.robot_cells
         observations: dict[str, Any] = {}
         if self._robots:
-            seen = self._robot_senses.look(grid, world.tick, world.atlas.goal, robots, world.hazards, robots)
+            seen = self._robot_senses.look(grid, world.tick, world.cache.goal, robots, world.hazards, robots)
             rows = list(range(FIRST_ROBOT, FIRST_ROBOT + len(robots)))
-            observations |= _share(self._robot_senses, seen, self._robots, rows, grid, lambda: world.atlas.to_goal)
+            observations |= _share(self._robot_senses, seen, self._robots, rows, grid, lambda: world.cache.to_goal)
         elif world.outcome is None:
             self._planned = self._plan()
             robots = np.array(destinations(world, self._planned.tolist()))
         if self._puppets:
             cells = world.hazards["cell"][: len(self._puppets)].astype(np.int64)
             viewers = np.where(cells == NOWHERE, robots[0], cells)  # a buried pursuer watches the robot
-            seen = self._full_senses.look(grid, world.tick, world.atlas.goal, robots, world.hazards, viewers)
+            seen = self._full_senses.look(grid, world.tick, world.cache.goal, robots, world.hazards, viewers)
             rows = [FIRST_ROBOT + len(robots) + i for i in range(len(cells))]
             to_robots = partial(tick_field, grid.exits, grid.width, *robots.tolist())
             observations |= _share(self._full_senses, seen, list(self._puppets), rows, grid, to_robots)

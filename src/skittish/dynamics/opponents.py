@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, signed
 from skittish._random import Stream, uniform
-from skittish.dynamics.atlas import Atlas, is_within, ticks_between
+from skittish.dynamics.distances import DistanceCache, is_within, ticks_between
 from skittish.dynamics.tactics import Tactic, choose_move
 from skittish.world.moves import STAY, coordinates, offset
 
@@ -77,16 +77,18 @@ def earn_moves(opponent: np.void) -> int:
 
 
 @inlined
-def touches(atlas: Atlas, opponent: np.void, cell: int) -> bool:
+def touches(cache: DistanceCache, opponent: np.void, cell: int) -> bool:
     """Whether it catches a robot that is on `cell`."""
     if opponent["reach"] <= 1:
         return bool(opponent["cell"] == cell)
-    (x, y), (to_x, to_y) = coordinates(signed(opponent["cell"]), atlas.width), coordinates(cell, atlas.width)
+    (x, y), (to_x, to_y) = coordinates(signed(opponent["cell"]), cache.width), coordinates(cell, cache.width)
     return bool((x - to_x) ** 2 + (y - to_y) ** 2 < opponent["reach"] ** 2)
 
 
 @inlined
-def take_turn(atlas: Atlas, opponent: np.void, robots: Any, headings: Any, waypoints: Any, stream: Stream) -> bool:
+def take_turn(
+    cache: DistanceCache, opponent: np.void, robots: Any, headings: Any, waypoints: Any, stream: Stream
+) -> bool:
     """Make the moves that one tick earns it, each against the nearest robot. True if it catches any.
 
     `robots` and `headings`, their last moves, are arrays or tuples. `waypoints` is its row of `Rounds`, or None.
@@ -97,24 +99,24 @@ def take_turn(atlas: Atlas, opponent: np.void, robots: Any, headings: Any, waypo
             opponent["post"] = waypoints[2 + waypoints[0]]
         cell, prey = signed(opponent["cell"]), 0
         for i in range(1, len(robots)):
-            if ticks_between(atlas, cell, robots[i]) < ticks_between(atlas, cell, robots[prey]):
+            if ticks_between(cache, cell, robots[i]) < ticks_between(cache, cell, robots[prey]):
                 prey = i
-        make_move(atlas, opponent, robots[prey], headings[prey], stream)
+        make_move(cache, opponent, robots[prey], headings[prey], stream)
         for i in range(len(robots)):
-            if touches(atlas, opponent, robots[i]):
+            if touches(cache, opponent, robots[i]):
                 return True
     return False
 
 
 @inlined
-def make_move(atlas: Atlas, opponent: np.void, robot: int, heading: int, stream: Stream) -> None:
+def make_move(cache: DistanceCache, opponent: np.void, robot: int, heading: int, stream: Stream) -> None:
     """Move once, against a robot whose last move was `heading`."""
     tactic, amount = signed(opponent["tactic"]), signed(opponent["amount"])
-    if opponent["radius"] > 0 and is_within(atlas, signed(opponent["cell"]), robot, float(opponent["radius"])):
+    if opponent["radius"] > 0 and is_within(cache, signed(opponent["cell"]), robot, float(opponent["radius"])):
         tactic = Tactic.CHASE.value
     if opponent["noise"] > 0 and uniform(stream) < opponent["noise"]:
         tactic = Tactic.ROAM.value if tactic >= Tactic.ROAM else Tactic.WANDER.value
-    move = choose_move(atlas, opponent, tactic, amount, robot, heading, stream)
+    move = choose_move(cache, opponent, tactic, amount, robot, heading, stream)
     if move != STAY:
-        opponent["cell"] += offset(move, atlas.width)
+        opponent["cell"] += offset(move, cache.width)
         opponent["heading"] = move

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import subroutine
 from skittish._random import Stream
-from skittish.dynamics.atlas import Atlas
+from skittish.dynamics.distances import DistanceCache
 from skittish.dynamics.opponents import Opponents, take_turn, touches
 from skittish.world.fields import NOWHERE
 from skittish.world.moves import follow
@@ -23,7 +23,7 @@ Rounds = NDArray[np.int32]
 
 @subroutine
 def play_tick(
-    atlas: Atlas,
+    cache: DistanceCache,
     robots: NDArray[np.int64],
     moves: NDArray[np.int64],
     opponents: Opponents,
@@ -33,16 +33,16 @@ def play_tick(
     """Make the robots' `moves`, then the opponents', in place. An opponent whose cell is NOWHERE is out of the game."""
     status = PLAYING
     for i in range(len(robots)):
-        robots[i] = follow(robots[i], atlas.exits[robots[i]], moves[i], atlas.width)
-        if robots[i] == atlas.goal:
+        robots[i] = follow(robots[i], cache.exits[robots[i]], moves[i], cache.width)
+        if robots[i] == cache.goal:
             status = WON
     for i in range(len(opponents)):
         for j in range(len(robots)):
-            if opponents[i]["cell"] != NOWHERE and touches(atlas, opponents[i], robots[j]):
+            if opponents[i]["cell"] != NOWHERE and touches(cache, opponents[i], robots[j]):
                 return CAUGHT
     if status == WON:
         return WON
     for i in range(len(opponents)):
-        if opponents[i]["cell"] != NOWHERE and take_turn(atlas, opponents[i], robots, moves, rounds[i], stream):
+        if opponents[i]["cell"] != NOWHERE and take_turn(cache, opponents[i], robots, moves, rounds[i], stream):
             status = CAUGHT
     return status

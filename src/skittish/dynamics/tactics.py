@@ -6,7 +6,14 @@ import numpy as np
 
 from skittish._jit import inlined, signed, subroutine
 from skittish._random import Stream, below, uniform
-from skittish.dynamics.atlas import Atlas, is_within, move_goalward, move_toward, quickest_moves, ticks_between
+from skittish.dynamics.distances import (
+    DistanceCache,
+    is_within,
+    move_goalward,
+    move_toward,
+    quickest_moves,
+    ticks_between,
+)
 from skittish.world.moves import STAY, allows, coordinates, follow, offset, shift
 from skittish.world.sight import along_line, in_range
 
@@ -35,11 +42,11 @@ class Tactic(IntEnum):
 
 @inlined
 def choose_move(
-    atlas: Atlas, opponent: np.void, tactic: int, amount: int, robot: int, heading: int, stream: Stream
+    cache: DistanceCache, opponent: np.void, tactic: int, amount: int, robot: int, heading: int, stream: Stream
 ) -> int:
     """The move that a tactic makes, against a robot whose last move was `heading`."""
     cell = signed(opponent["cell"])
-    exits = atlas.exits[np.uintp(cell)]
+    exits = cache.exits[np.uintp(cell)]
     if tactic == Tactic.WAIT:
         return STAY
     if tactic == Tactic.WANDER:
@@ -50,19 +57,19 @@ def choose_move(
     if tactic == Tactic.ROAM:
         return _any_move(ways_on(exits, signed(opponent["heading"])), stream)
     if tactic == Tactic.PROWL:
-        return _prowl(atlas, cell, ways_on(exits, signed(opponent["heading"])), amount, robot)
+        return _prowl(cache, cell, ways_on(exits, signed(opponent["heading"])), amount, robot)
     if tactic == Tactic.SEEK:
-        return _seek(atlas, opponent, amount, robot, stream)
+        return _seek(cache, opponent, amount, robot, stream)
     if tactic == Tactic.GUARD:
-        return move_goalward(atlas, cell) if atlas.to_goal[np.uintp(cell)] > amount else STAY
+        return move_goalward(cache, cell) if cache.to_goal[np.uintp(cell)] > amount else STAY
     if tactic == Tactic.BEELINE:
-        return _beeline(exits, cell % atlas.width - robot % atlas.width, cell // atlas.width - robot // atlas.width)
+        return _beeline(exits, cell % cache.width - robot % cache.width, cell // cache.width - robot // cache.width)
     if tactic == Tactic.STALK:
-        return _stalk(atlas, cell, amount, robot)
-    target = _target(atlas, opponent, tactic, amount, robot, heading)
-    move = move_toward(atlas, cell, target)
+        return _stalk(cache, cell, amount, robot)
+    target = _target(cache, opponent, tactic, amount, robot, heading)
+    move = move_toward(cache, cell, target)
     if opponent["slack"] > 0 and uniform(stream) < opponent["slack"]:
-        quickest = quickest_moves(atlas, cell, target)
+        quickest = quickest_moves(cache, cell, target)
         return _any_move(quickest, stream) if quickest else STAY
     return move
 
@@ -75,36 +82,36 @@ def ways_on(exits: int, heading: int) -> int:
 
 
 @subroutine
-def sees(atlas: Atlas, cell: int, target: int, sight: int) -> bool:
+def sees(cache: DistanceCache, cell: int, target: int, sight: int) -> bool:
     """Whether `target` is within `sight` cells, along a line of cells that can be walked on."""
-    (x, y), (to_x, to_y) = coordinates(cell, atlas.width), coordinates(target, atlas.width)
+    (x, y), (to_x, to_y) = coordinates(cell, cache.width), coordinates(target, cache.width)
     dx, dy = to_x - x, to_y - y
     steps, step = max(abs(dx), abs(dy)), 1
     if not in_range(dx, dy, sight):
         return False
-    while step < steps and atlas.exits[cell + along_line(dy, step, steps) * atlas.width + along_line(dx, step, steps)]:
+    while step < steps and cache.exits[cell + along_line(dy, step, steps) * cache.width + along_line(dx, step, steps)]:
         step += 1
     return step >= steps
 
 
 @inlined
-def _target(atlas: Atlas, opponent: np.void, tactic: int, amount: int, robot: int, heading: int) -> int:
+def _target(cache: DistanceCache, opponent: np.void, tactic: int, amount: int, robot: int, heading: int) -> int:
     if tactic == Tactic.CHASE:
         return robot
     if tactic == Tactic.RETURN:
         return signed(opponent["post"])
     cell, target = signed(opponent["cell"]), robot
     if tactic == Tactic.INTERCEPT:
-        amount = min(amount, ticks_between(atlas, cell, robot) // 2)
+        amount = min(amount, ticks_between(cache, cell, robot) // 2)
     elif tactic == Tactic.BLOCK:
-        amount = min(amount, signed(atlas.to_goal[np.uintp(robot)]) // 2)
+        amount = min(amount, signed(cache.to_goal[np.uintp(robot)]) // 2)
     for ahead in range(amount):
         if tactic == Tactic.AMBUSH:
-            target = follow(target, atlas.exits[np.uintp(target)], heading, atlas.width)
-        elif tactic == Tactic.CUT_OFF and is_within(atlas, target, cell, (ahead + 1) * opponent["speed"]):
+            target = follow(target, cache.exits[np.uintp(target)], heading, cache.width)
+        elif tactic == Tactic.CUT_OFF and is_within(cache, target, cell, (ahead + 1) * opponent["speed"]):
             break
         else:
-            target += offset(move_goalward(atlas, target), atlas.width)
+            target += offset(move_goalward(cache, target), cache.width)
     return target
 
 
@@ -118,26 +125,26 @@ def _any_move(moves: int, stream: Stream) -> int:
 
 
 @subroutine
-def _seek(atlas: Atlas, opponent: np.void, sight: int, robot: int, stream: Stream) -> int:
+def _seek(cache: DistanceCache, opponent: np.void, sight: int, robot: int, stream: Stream) -> int:
     """Its post is where it last saw the robot. Once there, it looks round or steps at random, and its post follows."""
     cell = signed(opponent["cell"])
-    if sees(atlas, cell, robot, sight):
+    if sees(cache, cell, robot, sight):
         opponent["post"] = robot
     elif cell == opponent["post"]:
-        move = _any_move(atlas.exits[cell] | 1 << STAY, stream) if below(stream, 2) else STAY
-        opponent["post"] += offset(move, atlas.width)
+        move = _any_move(cache.exits[cell] | 1 << STAY, stream) if below(stream, 2) else STAY
+        opponent["post"] += offset(move, cache.width)
         return move
-    return move_toward(atlas, cell, signed(opponent["post"]))
+    return move_toward(cache, cell, signed(opponent["post"]))
 
 
 @subroutine
-def _prowl(atlas: Atlas, cell: int, moves: int, as_crow_flies: int, robot: int) -> int:
-    best, nearest, (robot_x, robot_y) = STAY, np.inf, coordinates(robot, atlas.width)
+def _prowl(cache: DistanceCache, cell: int, moves: int, as_crow_flies: int, robot: int) -> int:
+    best, nearest, (robot_x, robot_y) = STAY, np.inf, coordinates(robot, cache.width)
     for move in range(STAY):
         if moves >> move & 1:
-            onward = cell + offset(move, atlas.width)
-            x, y = coordinates(onward, atlas.width)
-            walk = 0 if as_crow_flies else ticks_between(atlas, onward, robot)
+            onward = cell + offset(move, cache.width)
+            x, y = coordinates(onward, cache.width)
+            walk = 0 if as_crow_flies else ticks_between(cache, onward, robot)
             score = (walk << 32) + (x - robot_x) ** 2 + (y - robot_y) ** 2
             if score < nearest:
                 best, nearest = move, score
@@ -145,14 +152,14 @@ def _prowl(atlas: Atlas, cell: int, moves: int, as_crow_flies: int, robot: int) 
 
 
 @subroutine
-def _stalk(atlas: Atlas, cell: int, amount: int, robot: int) -> int:
-    straightest = move_toward(atlas, cell, robot)
-    if ticks_between(atlas, cell, robot) <= 1:
+def _stalk(cache: DistanceCache, cell: int, amount: int, robot: int) -> int:
+    straightest = move_toward(cache, cell, robot)
+    if ticks_between(cache, cell, robot) <= 1:
         return straightest
     best, lowest = straightest, np.inf
     for move in range(STAY + 1):
-        onward = follow(cell, atlas.exits[np.uintp(cell)], move, atlas.width)
-        score = 10 * ticks_between(atlas, onward, robot) + amount * atlas.to_goal[onward] + 0.5 * (move != straightest)
+        onward = follow(cell, cache.exits[np.uintp(cell)], move, cache.width)
+        score = 10 * ticks_between(cache, onward, robot) + amount * cache.to_goal[onward] + 0.5 * (move != straightest)
         if score < lowest and (onward != cell or move == STAY):
             best, lowest = move, score
     return best

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._random import Purpose, new_stream
-from skittish.dynamics.atlas import Atlas
+from skittish.dynamics.distances import DistanceCache
 from skittish.dynamics.opponents import OPPONENT
 from skittish.dynamics.tactics import Tactic
 from skittish.lookahead.pace import ROUNDING
@@ -69,7 +69,7 @@ class Evader:
         self._random = random.Random(int(self._stream[0]))
         self._in_hand: tuple[NDArray[np.int32], Aim] | None = None
 
-    def look(self, position: Cell, intent: Intent) -> tuple[Atlas, Path]:
+    def look(self, position: Cell, intent: Intent) -> tuple[DistanceCache, Path]:
         """Begin a tick. Returns the window's distances, and the leg of the intent that is to be thought about."""
         window, settings = self.window, self._tuning.planner
         window.follow(position)
@@ -80,10 +80,17 @@ class Evader:
             window.aim((x, y), intent.fields)
         else:
             window.aim(None)
-        return window.atlas(), leg
+        return window.cache(), leg
 
     def respond(
-        self, atlas: Atlas, leg: Path, position: Cell, intent: Intent, tracker: Tracker, budget: int, until: float
+        self,
+        cache: DistanceCache,
+        leg: Path,
+        position: Cell,
+        intent: Intent,
+        tracker: Tracker,
+        budget: int,
+        until: float,
     ) -> Evasion | None:
         """None if the intent can stand. `until` is the deadline, on `time.perf_counter`."""
         window, in_hand, self._in_hand = self.window, self._in_hand, None
@@ -101,7 +108,7 @@ class Evader:
         window.visits *= _FADING
         window.visits[robot] += 1
         aim = aim._replace(alive=aim.alive * (1 - intent.boredom**2))
-        problem, moves, penalties = self._pose(atlas, position, tracker, aim, intent)
+        problem, moves, penalties = self._pose(cache, position, tracker, aim, intent)
         kept = in_hand and self._carry_on(*in_hand, moves)
         plan, work = kept if kept and not moves.shortfalls[int(kept.path[0])] else None, 0
         if budget and self._tuning.worlds.samples and time.perf_counter() < until:
@@ -117,7 +124,7 @@ class Evader:
         self._in_hand = route[1:], plan.aim
         return Evasion(
             route,
-            self._describe(plan, atlas, robot),
+            self._describe(plan, cache, robot),
             min(max(plan.chance, 0.0), 1.0),
             work,
             plan.holding or intent.fields is not None,
@@ -169,7 +176,7 @@ class Evader:
         return tuple(self.window.route(path[:1])[0].tolist()) in self.window.chart.options(position)
 
     def _pose(
-        self, atlas: Atlas, position: Cell, tracker: Tracker, aim: Aim, intent: Intent
+        self, cache: DistanceCache, position: Cell, tracker: Tracker, aim: Aim, intent: Intent
     ) -> tuple[Problem, Moves, dict[int, float]]:
         """The problem for the planner, the moves that the shield permits, and its penalty for each."""
         window, tuning, threats = self.window, self._tuning, tracker.threats.copy()
@@ -190,7 +197,7 @@ class Evader:
             pack["speed"], pack["credit"] = threats["speed"][members], threats["credit"][members]
             horizon = math.ceil(tuning.shield.pursuit * (1 - intent.boredom / 2))
             exits = self._shield.rate_moves(threats, robot, exits, finish).permitted
-            exits = self._shield.avoid_pincers(atlas, pack, robot, exits, finish, horizon)
+            exits = self._shield.avoid_pincers(cache, pack, robot, exits, finish, horizon)
         moves = self._shield.rate_moves(threats, robot, exits, finish)
 
         nearest, doubts = np.flatnonzero(inside)[:MAX_OPPONENTS], 1 - records["trust"]
@@ -201,7 +208,7 @@ class Evader:
         worlds.samples["speed"][:, ~worlds.wary & intent.bold & (records["longest_stride"][nearest] == 0)] = ROUNDING
         weight = tuning.shield.penalty * doubts[records["distance"] <= _CLOSE].max(initial=0.05)
         penalties = {cell: weight * shortfall for cell, shortfall in moves.shortfalls.items()}
-        return Problem(atlas, window.terrain, worlds, robot, moves.permitted), moves, penalties
+        return Problem(cache, window.terrain, worlds, robot, moves.permitted), moves, penalties
 
     def _carry_on(self, route: NDArray[np.int32], aim: Aim, moves: Moves) -> Plan | None:
         """What is left of the plan in hand, if it is still open, still leads somewhere, and may begin as it does."""
@@ -211,10 +218,10 @@ class Evader:
         finishes = plan.holding or self.window.terrain.to_go[plan.path[-1 - aim.tail]] <= aim.finish
         return plan if finishes and plan.path[0] in moves.shortfalls else None
 
-    def _describe(self, plan: Plan, atlas: Atlas, robot: int) -> str:
+    def _describe(self, plan: Plan, cache: DistanceCache, robot: int) -> str:
         if plan.path[0] == robot:
             return "freeze"
         if plan.holding:
             return "evade"
         ticks = len(plan.path) - plan.aim.tail
-        return "lure" if ticks > atlas.to_goal[robot] - atlas.to_goal[plan.path[ticks - 1]] + 4 else "evade"
+        return "lure" if ticks > cache.to_goal[robot] - cache.to_goal[plan.path[ticks - 1]] + 4 else "evade"

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
 from skittish.lookahead.region import Arrivals, Region, first_contact
-from skittish.world.moves import STAY, Exits, allows, coordinates, follow
+from skittish.world.moves import STAY, Cell, Exits, allows, coordinates, follow
 
 
 class FlightSettings(NamedTuple):
@@ -27,7 +27,7 @@ def flee(
     exits: Exits,
     arrivals: Arrivals,
     to_go: NDArray[np.float64],
-    goal: int,
+    goal: Cell,
     robots: NDArray[np.void],
     chosen: NDArray[np.int64],
     region: Region,
@@ -35,8 +35,7 @@ def flee(
     settings: FlightSettings,
 ) -> None:
     """Fill in the `chosen` FLIGHT records, of robots that share a goal. With none, `to_go` is empty."""
-    width = arrivals.frame.width
-    goal_x, goal_y = coordinates(goal, width)
+    width, (goal_x, goal_y) = arrivals.frame.width, goal
     for i in chosen:
         robot, cell = robots[i], robots[i]["cell"]
         robot["contact"], rooms[:] = first_contact(arrivals, cell), 1.0

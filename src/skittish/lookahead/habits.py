@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import count_bits, inlined, signed, subroutine
 from skittish._random import Stream
-from skittish.dynamics.atlas import Atlas, ticks_between
+from skittish.dynamics.distances import DistanceCache, ticks_between
 from skittish.dynamics.tactics import Tactic, choose_move, sees, ways_on
 from skittish.lookahead.pace import Weights, draw, renormalise
 from skittish.lookahead.settings import BeliefSettings
@@ -97,7 +97,7 @@ def reset_habits(track: np.void, weights: Weights, settings: BeliefSettings) -> 
 
 @subroutine
 def fit_policies(
-    atlas: Atlas,
+    cache: DistanceCache,
     frame: Frame,
     track: np.void,
     opponent: np.void,
@@ -112,16 +112,16 @@ def fit_policies(
 
     `fits[1]` gets the chance that it spends a move standing still.
     """
-    cell, exits = signed(opponent["cell"]), atlas.exits[opponent["cell"]]
-    made = move_between(cell, exits, arrived, atlas.width)
+    cell, exits = signed(opponent["cell"]), cache.exits[opponent["cell"]]
+    made = move_between(cell, exits, arrived, cache.width)
     for policy in range(POLICIES):
         tactic, amount, post = _TACTICS[policy], _AMOUNTS[policy], track["posts"][_POSTS[policy]]
         opponent["cell"], opponent["post"] = cell, _post(frame, track, policy, cell)
-        lost = tactic == Tactic.SEEK and opponent["post"] == cell and not sees(atlas, cell, robot, amount)
+        lost = tactic == Tactic.SEEK and opponent["post"] == cell and not sees(cache, cell, robot, amount)
         randomness = 1.0 if tactic == Tactic.WANDER or tactic == Tactic.ROAM else 0.5 * lost
         for _ in range(0 if randomness else max(moves, 1)):
             opponent["cell"] += offset(
-                choose_move(atlas, opponent, tactic, amount, robot, heading, stream), atlas.width
+                choose_move(cache, opponent, tactic, amount, robot, heading, stream), cache.width
             )
         if tactic == Tactic.SEEK:
             post[0], post[1] = on_map(frame, arrived if lost else signed(opponent["post"]))
@@ -129,7 +129,7 @@ def fit_policies(
         options = ways_on(exits, signed(opponent["heading"])) if tactic >= Tactic.ROAM else signed(exits) | 1 << STAY
         each, stays, gap = 1 / count_bits(np.uint64(options)), opponent["cell"] == cell, abs(opponent["cell"] - arrived)
         possible = made == NO_MOVE or options >> made & 1
-        beside = moves > 0 and not stays and (gap == 1 or gap == atlas.width)
+        beside = moves > 0 and not stays and (gap == 1 or gap == cache.width)
         for manner in range(MANNERS):
             noise, slack = max(randomness, _NOISE[manner], _SLIP), _SLACK[manner] / 2 + _SLIP
             intended = 1 - slack if gap == 0 else 0.6 * slack * beside
@@ -140,7 +140,7 @@ def fit_policies(
 
 @subroutine
 def update_habits(
-    atlas: Atlas,
+    cache: DistanceCache,
     track: np.void,
     weights: Weights,
     fits: NDArray[np.float32],
@@ -150,7 +150,7 @@ def update_habits(
     settings: BeliefSettings,
 ) -> float:
     """Weigh a tick by its `fits`, when the chance that a move was due was `due`. Returns the chance of an idle move."""
-    distance, idling = ticks_between(atlas, signed(track["cell"]), robot), 0.0
+    distance, idling = ticks_between(cache, signed(track["cell"]), robot), 0.0
     chance = np.float32(1.0 if moved else due)
     for manner in range(MANNERS):
         for ring in range(_RINGS):

@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, signed, subroutine
 from skittish._random import GOLDEN
-from skittish.dynamics.atlas import Atlas, ticks_between
+from skittish.dynamics.distances import DistanceCache, quickest_moves, ticks_between
 from skittish.dynamics.opponents import Opponents, whole_moves
 from skittish.dynamics.tactics import Tactic, ways_on
 from skittish.lookahead.scratch import per_thread
-from skittish.world.moves import STAY, follow, offset
+from skittish.world.moves import STAY, offset
 
 MAX_PACK = 4
 _MOST_NODES = 20_000  # for one question. A pincer that takes more to prove goes unseen.
@@ -42,7 +42,13 @@ def stack_for(horizon: int) -> Stack:
 
 @subroutine
 def escapes(
-    atlas: Atlas, to_go: NDArray[np.float64], finish: float, pack: Opponents, robot: int, horizon: int, stack: Stack
+    cache: DistanceCache,
+    to_go: NDArray[np.float64],
+    finish: float,
+    pack: Opponents,
+    robot: int,
+    horizon: int,
+    stack: Stack,
 ) -> bool:
     """Whether a robot that has just stepped onto a cell can last `horizon` ticks, or get within `finish` of the goal.
 
@@ -53,17 +59,17 @@ def escapes(
     for i in range(size):
         plies[0]["cells"][i], plies[0]["headings"][i] = pack[i]["cell"], pack[i]["heading"]
     plies[0]["cells"][size], depth = robot, 0
-    verdict = _open(atlas, to_go, finish, pack, 0, horizon, stack)
+    verdict = _open(cache, to_go, finish, pack, 0, horizon, stack)
     for _ in range(_MOST_NODES):
         ply, mover = plies[depth], depth % (size + 1)
         if verdict == _UNDECIDED:
-            move, child = _next_move(atlas, ply, mover, size), plies[depth + 1]
+            move, child = _next_move(cache, ply, mover, size), plies[depth + 1]
             ply["untried"] &= ~(1 << move)
             plies[depth + 1], depth = ply, depth + 1
             if move != STAY:
-                child["cells"][mover] += offset(move, atlas.width)
+                child["cells"][mover] += offset(move, cache.width)
                 child["headings"][mover] = move
-            verdict = _open(atlas, to_go, finish, pack, depth, horizon, stack)
+            verdict = _open(cache, to_go, finish, pack, depth, horizon, stack)
         elif depth:
             if mover == size:
                 stack.table[ply["key"] >> np.uint64(64 - _TABLE_BITS)] = ply["key"] | np.uint64(verdict)
@@ -77,7 +83,13 @@ def escapes(
 
 @inlined
 def _open(
-    atlas: Atlas, to_go: NDArray[np.float64], finish: float, pack: Opponents, depth: int, horizon: int, stack: Stack
+    cache: DistanceCache,
+    to_go: NDArray[np.float64],
+    finish: float,
+    pack: Opponents,
+    depth: int,
+    horizon: int,
+    stack: Stack,
 ) -> int:
     """List a position's moves. Returns 1 if the robot plainly escapes, 0 if it is caught, and otherwise _UNDECIDED."""
     ply, size = stack.plies[depth], len(pack)
@@ -85,44 +97,41 @@ def _open(
     robot, left, key = signed(cells[size]), horizon - tick, np.uint64(depth) * GOLDEN
     for i in range(size + 1):
         key = (key + np.uint64(cells[i] << 4 | ply["headings"][i] * (i < size))) * GOLDEN
-    ply["key"], gap = key & ~np.uint64(1), _gap(atlas, ply, size, robot)
+    ply["key"], gap = key & ~np.uint64(1), _gap(cache, ply, size, robot)
     if gap == 0:
         return 0
     if (mover == size and gap >= left) or (mover == 0 and to_go[robot] <= finish):
         return 1
     if mover == size:
-        ply["untried"], known = atlas.exits[robot] | 1 << STAY, stack.table[key >> np.uint64(64 - _TABLE_BITS)]
+        ply["untried"], known = cache.exits[robot] | 1 << STAY, stack.table[key >> np.uint64(64 - _TABLE_BITS)]
         return signed(known & np.uint64(1)) if known & ~np.uint64(1) == ply["key"] else _UNDECIDED
     member, cell = pack[mover], signed(cells[mover])
     credit = member["credit"] + tick * member["speed"]
     moving = (
-        whole_moves(credit + member["speed"]) > whole_moves(credit) and ticks_between(atlas, cell, robot) < 2 * left
+        whole_moves(credit + member["speed"]) > whole_moves(credit) and ticks_between(cache, cell, robot) < 2 * left
     )
-    ply["untried"] = ways_on(atlas.exits[cell], signed(ply["headings"][mover])) if moving else 1 << STAY
+    ply["untried"] = ways_on(cache.exits[cell], signed(ply["headings"][mover])) if moving else 1 << STAY
     if moving and member["tactic"] == Tactic.CHASE:
-        ply["untried"] = 0
-        for move in range(STAY):
-            onward = follow(cell, atlas.exits[cell], move, atlas.width)
-            ply["untried"] |= (ticks_between(atlas, onward, robot) < ticks_between(atlas, cell, robot)) << move
+        ply["untried"] = quickest_moves(cache, cell, robot)
     return _UNDECIDED
 
 
 @inlined
-def _gap(atlas: Atlas, ply: np.void, size: int, cell: int) -> int:
-    gap = len(atlas.exits)
+def _gap(cache: DistanceCache, ply: np.void, size: int, cell: int) -> int:
+    gap = len(cache.exits)
     for i in range(size):
-        gap = min(gap, ticks_between(atlas, signed(ply["cells"][i]), cell))
+        gap = min(gap, ticks_between(cache, signed(ply["cells"][i]), cell))
     return gap
 
 
 @inlined
-def _next_move(atlas: Atlas, ply: np.void, mover: int, size: int) -> int:
+def _next_move(cache: DistanceCache, ply: np.void, mover: int, size: int) -> int:
     """The most promising of the untried moves: the robot's away from the pack, and a member's toward the robot."""
     best, highest, robot = STAY, -np.inf, signed(ply["cells"][size])
     for move in range(STAY + 1):
         if ply["untried"] >> move & 1:
-            cell = ply["cells"][mover] + offset(move, atlas.width)
-            promise = _gap(atlas, ply, size, cell) if mover == size else -ticks_between(atlas, cell, robot)
+            cell = ply["cells"][mover] + offset(move, cache.width)
+            promise = _gap(cache, ply, size, cell) if mover == size else -ticks_between(cache, cell, robot)
             if promise > highest:
                 best, highest = move, promise
     return best

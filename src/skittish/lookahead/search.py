@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import count_bits, inlined, kernel, signed
 from skittish._random import GOLDEN, Stream, below
-from skittish.dynamics.atlas import Atlas
+from skittish.dynamics.distances import DistanceCache
 from skittish.dynamics.opponents import OPPONENT, Opponents, take_turn, whole_moves
 from skittish.lookahead.scratch import per_thread
 from skittish.lookahead.settings import SearchSettings
@@ -44,7 +44,7 @@ _OFFER = np.dtype([("next", "i4"), ("parent", "u2"), ("move", "u1"), ("visits", 
 class Problem(NamedTuple):
     """What all of a tick's searches and rollouts have in common."""
 
-    atlas: Atlas
+    cache: DistanceCache
     terrain: Terrain
     worlds: Worlds
     robot: int
@@ -88,16 +88,16 @@ def _search(
     stream: Stream,
     plan: Path,
 ) -> tuple[int, int]:
-    atlas, nodes, queue, flooded = problem.atlas, tree.nodes, tree.queue, problem.atlas.ledger[0]["flooded"]
+    cache, nodes, queue, flooded = problem.cache, tree.nodes, tree.queue, problem.cache.ledger[0]["flooded"]
     _plant(problem, world, aim, tree)
     start, salt = problem.terrain.to_go[problem.robot], below(stream, 2**32)
     count, offered, front, work, fresh = 1, 0, _PRIORITIES, 100, True
-    while count < _NODES and work + flooding_work(atlas, flooded) < budget:
+    while count < _NODES and work + flooding_work(cache, flooded) < budget:
         node = nodes[count - 1]
-        moves = problem.first_moves if count == 1 else atlas.exits[np.uintp(node["cell"])] | 1 << STAY
+        moves = problem.first_moves if count == 1 else cache.exits[np.uintp(node["cell"])] | 1 << STAY
         for move in range(STAY + 1 if fresh and node["tick"] < HORIZON else 0):
             if moves >> move & 1:
-                cell = node["cell"] + offset(move, atlas.width)
+                cell = node["cell"] + offset(move, cache.width)
                 offer, visits = tree.offers[offered], tree.visits[_slot(cell, node)]
                 left = problem.terrain.to_go[np.uintp(cell)] - start
                 if node["done"] >= 0:
@@ -120,7 +120,7 @@ def _search(
         taken = queue[front]
         offer = tree.offers[taken]
         queue[front], parent, fresh, work = offer["next"], nodes[offer["parent"]], False, work + 1
-        slot = _slot(parent["cell"] + offset(signed(offer["move"]), atlas.width), parent)
+        slot = _slot(parent["cell"] + offset(signed(offer["move"]), cache.width), parent)
         if tree.visits[slot] > offer["visits"]:  # the place has grown duller since the offer was made
             later = front + int(_STEPS * settings.novelty * (signed(tree.visits[slot]) - offer["visits"]))
             later = min(later, _PRIORITIES - 1)
@@ -132,8 +132,8 @@ def _search(
         if fresh:
             tree.visits[slot], count, work = min(tree.visits[slot] + 1, 255), count + 1, work + 3
             if nodes[count - 1]["done"] >= aim.tail:
-                return _retrace(nodes, count - 1, plan), work + flooding_work(atlas, flooded)
-    return 0, work + flooding_work(atlas, flooded)
+                return _retrace(nodes, count - 1, plan), work + flooding_work(cache, flooded)
+    return 0, work + flooding_work(cache, flooded)
 
 
 @inlined
@@ -158,23 +158,23 @@ def _grow(
     problem: Problem, offer: np.void, index: int, aim: Aim, settings: SearchSettings, tree: Tree, stream: Stream
 ) -> bool:
     """Play an offered move into the node `index`. False if it is unsafe, or leads where the search has already been."""
-    atlas, worlds, size = problem.atlas, problem.worlds, len(problem.worlds.wary)
+    cache, worlds, size = problem.cache, problem.worlds, len(problem.worlds.wary)
     node, parent, move = tree.nodes[index], tree.nodes[offer["parent"]], signed(offer["move"])
-    cell = parent["cell"] + offset(move, atlas.width)
+    cell = parent["cell"] + offset(move, cache.width)
     done = parent["done"] + (parent["done"] >= 0 or problem.terrain.to_go[np.uintp(cell)] <= aim.finish)
-    won, walls = done == aim.tail == 0, STAY - count_bits(np.uint64(atlas.exits[np.uintp(cell)]))
+    won, walls = done == aim.tail == 0, STAY - count_bits(np.uint64(cache.exits[np.uintp(cell)]))
     cost = parent["cost"] + settings.tick + settings.turn * (move != parent["move"]) + settings.wall * walls
     cost += problem.terrain.costs[np.uintp(cell)] - 1
     outlook, sides, state = 0.0, np.uint64(done + 1) * GOLDEN, np.uint64(cell + ((done + 1) << 20)) * GOLDEN
     for i in range(size):
         tree.opponents[np.uintp(index * size + i)] = tree.opponents[np.uintp(offer["parent"] * size + i)]
         opponent = tree.opponents[np.uintp(index * size + i)]
-        if threatens(atlas, opponent, worlds.wary[i] and not won, cell):
+        if threatens(cache, opponent, worlds.wary[i] and not won, cell):
             return False
-        if not won and take_turn(atlas, opponent, (cell,), (move,), None, stream):
+        if not won and take_turn(cache, opponent, (cell,), (move,), None, stream):
             return False
-        at, gap = signed(opponent["cell"]), moves_to_touch(atlas, opponent, cell)
-        lead = atlas.to_goal[np.uintp(cell)] - atlas.to_goal[np.uintp(at)] if done < 0 else -1
+        at, gap = signed(opponent["cell"]), moves_to_touch(cache, opponent, cell)
+        lead = cache.to_goal[np.uintp(cell)] - cache.to_goal[np.uintp(at)] if done < 0 else -1
         cost += settings.caution * (worlds.doubts[i] + 0.1) / (gap * gap)
         if lead >= 0:
             outlook += opponent["speed"] * (settings.blocker + settings.lead * min(lead, settings.longest_lead))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import kernel, signed
-from skittish.dynamics.atlas import Atlas
+from skittish.dynamics.distances import DistanceCache
 from skittish.dynamics.opponents import Opponents
 from skittish.lookahead.pursuit import Stack, escapes, stack_for
 from skittish.lookahead.region import Arrivals, Region, find_arrivals, first_contact, outrun, region_for, retrace
@@ -70,10 +70,12 @@ class Shield:
                 permitted, shortfalls[int(cell)] = permitted | 1 << move, (longest - lasts) / horizon
         return Moves(permitted, shortfalls, int(instinct))
 
-    def avoid_pincers(self, atlas: Atlas, pack: Opponents, robot: int, exits: int, finish: float, horizon: int) -> int:
+    def avoid_pincers(
+        self, cache: DistanceCache, pack: Opponents, robot: int, exits: int, finish: float, horizon: int
+    ) -> int:
         """Those of the moves in `exits` that last longest, up to `horizon` ticks, against a headed pack."""
         stack = stack_for(self._settings.pursuit)
-        return _outlast(atlas, self._window.terrain.to_go, finish, pack, robot, exits, horizon, stack)
+        return _outlast(cache, self._window.terrain.to_go, finish, pack, robot, exits, horizon, stack)
 
     def _arrivals(self, threats: Threats, horizon: int) -> Arrivals:
         return find_arrivals(self._window.chart, self._window.frame, threats, horizon, self.reach)
@@ -139,7 +141,7 @@ def _rate_moves(
 
 @kernel
 def _outlast(
-    atlas: Atlas,
+    cache: DistanceCache,
     to_go: NDArray[np.float64],
     finish: float,
     pack: Opponents,
@@ -152,7 +154,7 @@ def _outlast(
         lasting = 0
         for move in range(STAY + 1):
             if moves >> move & 1:
-                lasting |= escapes(atlas, to_go, finish, pack, robot + offset(move, atlas.width), ticks, stack) << move
+                lasting |= escapes(cache, to_go, finish, pack, robot + offset(move, cache.width), ticks, stack) << move
         if lasting:
             return lasting
     return moves

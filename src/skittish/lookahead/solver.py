@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import kernel
 from skittish._random import Purpose, Stream, new_stream
-from skittish.dynamics.atlas import Atlas, new_atlas
+from skittish.dynamics.distances import DistanceCache, new_cache
 from skittish.dynamics.opponents import Opponents, whole_moves
 from skittish.dynamics.rules import Rounds, play_tick
 from skittish.dynamics.tactics import Tactic
@@ -146,12 +146,12 @@ class Arena:
         self, opponent: Opponents, rounds: Rounds, legs: int
     ) -> tuple[NDArray[np.uint16], NDArray[np.float32]]:
         """For each pair of states, where the opponent means to go and its chance of moving at random instead."""
-        # On just the box around the arena, the atlas has room for every page.
+        # On just the box around the arena, the cache has room for every page.
         grid, corner = self.grid, self.grid.cells_at(self.cells).min(axis=0)
         (left, top), (right, bottom) = corner.tolist(), (grid.cells_at(self.cells).max(axis=0) + 1).tolist()
         exits = grid.exits.reshape(grid.height, grid.width)[top:bottom, left:right].flatten()
         width, goal = right - left, (self.goal[0] - left, self.goal[1] - top)
-        atlas = new_atlas(exits, width, goal, tick_field(exits, width, goal[1] * width + goal[0]))
+        cache = new_cache(exits, width, goal, tick_field(exits, width, goal[1] * width + goal[0]))
 
         def boxed(cells: NDArray[np.int32] | NDArray[np.int64]) -> NDArray[np.int64]:
             return np.asarray((grid.cells_at(cells) - corner) @ np.array([1, width]), np.int64)
@@ -164,7 +164,7 @@ class Arena:
         noise = np.empty(intents.shape, np.float32)
         robot, stay, stream = np.empty(1, np.int64), np.full(1, STAY), new_stream(0, Purpose.NAVIGATOR)
         for place, robot[0] in enumerate(cells):
-            _watch(atlas, robot, stay, opponent, rounds, stream, cells, place_of, intents[place], noise[place])
+            _watch(cache, robot, stay, opponent, rounds, stream, cells, place_of, intents[place], noise[place])
         return intents, noise
 
     def _check_size(self, legs: int) -> None:
@@ -231,7 +231,7 @@ def _known_reply(
 
 @kernel
 def _watch(
-    atlas: Atlas,
+    cache: DistanceCache,
     robot: NDArray[np.int64],
     stay: NDArray[np.int64],
     opponents: Opponents,
@@ -249,7 +249,7 @@ def _watch(
         rounds[0, 0], place = divmod(state, len(cells))
         opponent["cell"], opponent["post"] = cells[place], rounds[0, 2 + rounds[0, 0]]
         opponent["credit"], dice = 1 - opponent["speed"], stream[0]
-        play_tick(atlas, robot, stay, opponents, rounds, stream)
+        play_tick(cache, robot, stay, opponents, rounds, stream)
         intents[state] = rounds[0, 0] * len(cells) + place_of[opponent["cell"]]
         noise[state] = own_noise if stream[0] == dice else 1  # a tactic that rolls the dice wanders
     opponent["noise"] = own_noise

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from skittish._jit import kernel, signed
 from skittish._random import Stream
 from skittish.drives.danger import danger
-from skittish.dynamics.atlas import OUT_OF_REACH, Atlas, ticks_between
+from skittish.dynamics.distances import OUT_OF_REACH, DistanceCache, ticks_between
 from skittish.lookahead.habits import describe
 from skittish.lookahead.settings import BeliefSettings
 from skittish.lookahead.tracks import Observer, in_view, new_tracks, open_moves, update_tracks
@@ -49,8 +49,10 @@ class Tracker:
         self.danger = 0.0
         self._rows: list[tuple[int, int, int, float, float, int, int, int]] = []
 
-    def update(self, atlas: Atlas, frame: Frame, position: Cell, opponents: list[Cell], obstacles: list[Cell]) -> None:
-        """Take in a tick's sightings. Habits are learned only of those in `frame`, the window of `atlas`."""
+    def update(
+        self, cache: DistanceCache, frame: Frame, position: Cell, opponents: list[Cell], obstacles: list[Cell]
+    ) -> None:
+        """Take in a tick's sightings. Habits are learned only of those in `frame`, the window of `cache`."""
         last = self._observer
         heading = MOVE_BY_SHIFT.get((position[0] - last.x, position[1] - last.y), STAY)
         self._observer = Observer(frame, *position, heading, last.sight, last.diagonal)
@@ -58,11 +60,11 @@ class Tracker:
         rows = sorted([(*self._snap(at), kind, 0) for kind, cells in enumerate((opponents, obstacles)) for at in cells])
         if self._count + len(rows) > len(self.tracks.records):
             self.tracks = new_tracks(self._count + 2 * len(rows), self.tracks.stream, self.tracks)
-        view = atlas, self._chart.occupancy, self._observer, np.array(rows, np.int32).reshape(-1, 4)
+        view = cache, self._chart.occupancy, self._observer, np.array(rows, np.int32).reshape(-1, 4)
         self._count = update_tracks(*view, self.tracks, self._count, self._settings)
-        self.assess(atlas, frame, position)
+        self.assess(cache, frame, position)
 
-    def assess(self, atlas: Atlas, frame: Frame, position: Cell) -> None:
+    def assess(self, cache: DistanceCache, frame: Frame, position: Cell) -> None:
         """Work out how the tracks stand to a robot."""
         records, threats, rows = (
             self.tracks.records[: self._count],
@@ -70,7 +72,7 @@ class Tracker:
             np.empty(self._count, _REPORT),
         )
         count, room = _rank(
-            atlas, self._observer._replace(frame=frame, x=position[0], y=position[1]), records, threats, rows
+            cache, self._observer._replace(frame=frame, x=position[0], y=position[1]), records, threats, rows
         )
         self.threats = threats[:count]
         self._rows = rows[:count].tolist()
@@ -110,7 +112,7 @@ class Tracker:
 
 @kernel
 def _rank(
-    atlas: Atlas, observer: Observer, records: NDArray[np.void], threats: Threats, rows: NDArray[np.void]
+    cache: DistanceCache, observer: Observer, records: NDArray[np.void], threats: Threats, rows: NDArray[np.void]
 ) -> tuple[int, int]:
     """Fill `threats`, nearest first, and `rows`. Returns their number, and the cells of the robot's elbow room."""
     frame, count, room, near = observer.frame, 0, 0, False
@@ -121,7 +123,7 @@ def _rank(
             track["cell"] = cell = locate(frame, signed(track["x"]), signed(track["y"]))
             track["distance"] = open_moves(observer, track["x"] - observer.x, track["y"] - observer.y)
             if cell != NOWHERE:
-                track["distance"], near = ticks_between(atlas, cell, robot), True
+                track["distance"], near = ticks_between(cache, cell, robot), True
                 track["cell"] = cell if track["distance"] < OUT_OF_REACH else NOWHERE
             while place and records[threats[place - 1]["track"]]["distance"] > track["distance"]:
                 threats[place], place = threats[place - 1], place - 1
@@ -134,5 +136,5 @@ def _rank(
     for y in range(observer.y - _ELBOW_ROOM, observer.y + _ELBOW_ROOM + 1):
         for x in range(observer.x - _ELBOW_ROOM, observer.x + _ELBOW_ROOM + 1):
             cell = locate(frame, x, y)
-            room += near and cell != NOWHERE and ticks_between(atlas, cell, robot) <= _ELBOW_ROOM
+            room += near and cell != NOWHERE and ticks_between(cache, cell, robot) <= _ELBOW_ROOM
     return count, room

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed, subroutine
 from skittish._random import Stream
-from skittish.dynamics.atlas import Atlas, ticks_between
+from skittish.dynamics.distances import DistanceCache, ticks_between
 from skittish.dynamics.opponents import OPPONENT, Opponents, take_turn
 from skittish.lookahead.habits import (
     HABIT_FIELDS,
@@ -94,7 +94,7 @@ def new_tracks(room: int, stream: Stream, old: Tracks | None = None) -> Tracks:
 
 @kernel
 def update_tracks(
-    atlas: Atlas,
+    cache: DistanceCache,
     occupancy: Occupancy,
     observer: Observer,
     sightings: Sightings,
@@ -105,7 +105,7 @@ def update_tracks(
     """Advance `count` tracks by a tick. Returns the new count."""
     records = tracks.records
     for i in range(count):
-        _predict(atlas, observer, tracks, i)
+        _predict(cache, observer, tracks, i)
     _match(records[:count], sightings)
     for row in range(len(sightings)):
         i = signed(sightings[row, 3])
@@ -116,7 +116,7 @@ def update_tracks(
                 reset_habits(records[i], tracks.habits[i], settings)
             _turn_up(observer, records[i], tracks.paces[i], sightings[row])
         elif settings.learning and not records[i]["unseen"]:
-            _learn(atlas, observer, tracks, i, sightings[row], settings)
+            _learn(cache, observer, tracks, i, sightings[row], settings)
         _arrive(records[i], sightings, row)
     for i in range(count):
         track = records[i]
@@ -143,7 +143,7 @@ def open_moves(observer: Observer, dx: int, dy: int) -> int:
 
 
 @subroutine
-def _predict(atlas: Atlas, observer: Observer, tracks: Tracks, i: int) -> None:
+def _predict(cache: DistanceCache, observer: Observer, tracks: Tracks, i: int) -> None:
     """Where it has gone this tick, if the likeliest belief is right."""
     track, model, frame = tracks.records[i], tracks.model[0], observer.frame
     track["next_x"], track["next_y"], track["next_heading"] = track["x"], track["y"], track["heading"]
@@ -151,7 +151,7 @@ def _predict(atlas: Atlas, observer: Observer, tracks: Tracks, i: int) -> None:
     if track["active"] and track["cell"] != NOWHERE:
         sample_model(frame, tracks, i, model, True, tracks.stream)
         model["noise"] = model["slack"] = 0
-        take_turn(atlas, model, (locate(frame, observer.x, observer.y),), (observer.heading,), None, tracks.stream)
+        take_turn(cache, model, (locate(frame, observer.x, observer.y),), (observer.heading,), None, tracks.stream)
         track["next_x"], track["next_y"] = on_map(frame, signed(model["cell"]))
         track["next_heading"] = model["heading"]
 
@@ -229,7 +229,12 @@ def _turn_up(observer: Observer, track: np.void, paces: Weights, sighting: NDArr
 
 @subroutine
 def _learn(
-    atlas: Atlas, observer: Observer, tracks: Tracks, i: int, sighting: NDArray[np.int32], settings: BeliefSettings
+    cache: DistanceCache,
+    observer: Observer,
+    tracks: Tracks,
+    i: int,
+    sighting: NDArray[np.int32],
+    settings: BeliefSettings,
 ) -> None:
     """Weigh the move that took a track to its sighting."""
     track, model, frame = tracks.records[i], tracks.model[0], observer.frame
@@ -237,12 +242,12 @@ def _learn(
     moves = open_moves(observer, sighting[0] - track["x"], sighting[1] - track["y"])
     idling, track["leapt"] = 0.49, 0  # outside the window, a pause counts for as little as it can
     if track["cell"] != NOWHERE and arrived != NOWHERE:
-        walked = ticks_between(atlas, arrived, signed(track["cell"]))
+        walked = ticks_between(cache, arrived, signed(track["cell"]))
         moves = walked if walked <= max(MOST_MOVES, 2 * moves) else moves
         sample_model(frame, tracks, i, model, True, tracks.stream)
         model["slack"], due = 0, chance_of_moving(track, tracks.paces[i])
-        fit_policies(atlas, frame, track, model, arrived, moves, robot, observer.heading, tracks.fits, tracks.stream)
-        idling = update_habits(atlas, track, tracks.habits[i], tracks.fits, robot, moves > 0, due, settings)
+        fit_policies(cache, frame, track, model, arrived, moves, robot, observer.heading, tracks.fits, tracks.stream)
+        idling = update_habits(cache, track, tracks.habits[i], tracks.fits, robot, moves > 0, due, settings)
     if moves or (idling < 0.5 and track["resting"] < settings.longest_beat):
         update_pace(track, tracks.paces[i], moves, idling, settings)
     else:  # one that has no reason to move shows nothing of its speed

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
-from skittish.dynamics.atlas import SMALL_MAP, Atlas, new_atlas, with_goal
+from skittish.dynamics.distances import SMALL_MAP, DistanceCache, new_cache, with_goal
 from skittish.lookahead.scratch import per_thread
 from skittish.world.chart import Chart
 from skittish.world.fields import FAR, NOWHERE, tick_field
@@ -80,7 +80,7 @@ class Window:
             ticks, costs = fields
             _crop_fields(frame, self.chart.width, ticks.values, costs.values, costs.costs, self._to_goal, self.terrain)
 
-    def atlas(self) -> Atlas:
+    def cache(self) -> DistanceCache:
         """Distances within the window. It borrows the thread's pages, so it must not be kept beyond a tick."""
         pages = _pages(-(-len(self.exits) // _PAGE_STEP) * _PAGE_STEP)
         own = pages._replace(
@@ -120,8 +120,8 @@ def _corner(robot: int, corner: int, side: int, whole: int) -> int:
 
 
 @per_thread
-def _pages(cells: int) -> Atlas:
-    return new_atlas(np.ones(cells, np.uint8), cells, None, np.zeros(cells, np.int32))._replace(whole=True)
+def _pages(cells: int) -> DistanceCache:
+    return new_cache(np.ones(cells, np.uint8), cells, None, np.zeros(cells, np.int32))._replace(whole=True)
 
 
 @inlined

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
 from skittish._random import Stream, below, uniform
-from skittish.dynamics.atlas import Atlas, ticks_between
+from skittish.dynamics.distances import DistanceCache, ticks_between
 from skittish.dynamics.opponents import KINDS, Opponents, touches, whole_moves
 from skittish.dynamics.tactics import Tactic
 from skittish.lookahead.settings import WorldSettings
@@ -40,15 +40,15 @@ class Worlds(NamedTuple):
 class Pursuers(NamedTuple):
     """Models of opponents, as hazards for the safe region."""
 
-    atlas: Atlas
+    cache: DistanceCache
     opponents: Opponents
 
     def first_contact(self, cell: int) -> int:
         first = float(FAR)
         for i in range(len(self.opponents)):
             opponent = self.opponents[i]
-            moves = ticks_between(self.atlas, cell, signed(opponent["cell"]))  # one page serves the whole region
-            moves = _less_reach(self.atlas, opponent, cell, moves)
+            moves = ticks_between(self.cache, cell, signed(opponent["cell"]))  # one page serves the whole region
+            moves = _less_reach(self.cache, opponent, cell, moves)
             first = min(first, max((moves - opponent["credit"]) / opponent["speed"], 0.5) if moves else 0.0)
         return math.ceil(first)
 
@@ -86,25 +86,25 @@ def _suspect(opponent: np.void, doubt: float, settings: WorldSettings, stream: S
 
 
 @inlined
-def moves_to_touch(atlas: Atlas, opponent: np.void, cell: int) -> int:
+def moves_to_touch(cache: DistanceCache, opponent: np.void, cell: int) -> int:
     """About the fewest moves after which it touches a cell: exactly that, if it has no reach."""
-    return _less_reach(atlas, opponent, cell, ticks_between(atlas, signed(opponent["cell"]), cell))
+    return _less_reach(cache, opponent, cell, ticks_between(cache, signed(opponent["cell"]), cell))
 
 
 @inlined
-def _less_reach(atlas: Atlas, opponent: np.void, cell: int, moves: int) -> int:
+def _less_reach(cache: DistanceCache, opponent: np.void, cell: int, moves: int) -> int:
     if opponent["reach"] <= 1:
         return moves
-    return 0 if touches(atlas, opponent, cell) else max(moves - math.ceil(opponent["reach"]) + 1, 1)
+    return 0 if touches(cache, opponent, cell) else max(moves - math.ceil(opponent["reach"]) + 1, 1)
 
 
 @inlined
-def threatens(atlas: Atlas, opponent: np.void, wary: bool, cell: int) -> bool:
+def threatens(cache: DistanceCache, opponent: np.void, wary: bool, cell: int) -> bool:
     """Whether it touches a cell now; or, if the robot is `wary` of it, could on its coming turn."""
-    return moves_to_touch(atlas, opponent, cell) <= (whole_moves(opponent["credit"] + opponent["speed"]) if wary else 0)
+    return moves_to_touch(cache, opponent, cell) <= (whole_moves(opponent["credit"] + opponent["speed"]) if wary else 0)
 
 
 @inlined
-def flooding_work(atlas: Atlas, before: int) -> int:
-    """The work spent on distances since the atlas had flooded `before` cells."""
-    return signed(atlas.ledger[0]["flooded"] - before) // 2
+def flooding_work(cache: DistanceCache, before: int) -> int:
+    """The work spent on distances since the cache had flooded `before` cells."""
+    return signed(cache.ledger[0]["flooded"] - before) // 2

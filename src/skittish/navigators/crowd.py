@@ -93,7 +93,7 @@ class Crowd:
         hazards = (
             _as_cells(grid, grid.check_cells(*each)) for each in ((opponents, "opponent"), (obstacles, "obstacle"))
         )
-        tracker.update(self._window.atlas(), _NO_WINDOW, (-1, -1), *hazards)
+        tracker.update(self._window.cache(), _NO_WINDOW, (-1, -1), *hazards)
         robots, beliefs = self._flee(cells, aims), tuple(map(Belief._make, tracker.beliefs()))
 
         places, decisions = _as_cells(grid, cells), []
@@ -124,13 +124,9 @@ class Crowd:
 
     def _check_goals(self, goals: Iterable[Cell | None] | None, count: int) -> list[Cell | None]:
         """Check the goals, and keep a course for each that is in use."""
-        if goals is not None and not isinstance(goals, Iterable):
+        if not isinstance(given := [None] * count if goals is None else goals, Iterable):
             raise SkittishError(f"goals must be a list with a cell or None for each character, not {goals!r}")
-        aims = (
-            [None] * count
-            if goals is None
-            else [None if goal is None else self.grid.check_cell(goal, "goal") for goal in goals]
-        )
+        aims = [None if goal is None else self.grid.check_cell(goal, "goal") for goal in given]
         if len(aims) != count:
             raise SkittishError(f"expected a goal or None for each of {count} characters, got {len(aims)}")
         self._courses = {goal: self._courses.get(goal) or self._course(goal) for goal in dict.fromkeys(aims) if goal}
@@ -149,17 +145,17 @@ class Crowd:
         for i, goal in enumerate(aims):
             groups[goal].append(i)
         for goal, members in groups.items():
-            field = (self._courses[goal].fields[1].values, self.grid.index(goal)) if goal else (np.empty(0), 0)
-            flee(chart.exits, arrivals, *field, robots, np.array(members, np.int64), *room, self.flight)
+            to_go = self._courses[goal].fields[1].values if goal else np.empty(0)
+            flee(chart.exits, arrivals, to_go, goal or (0, 0), robots, np.array(members, np.int64), *room, self.flight)
         return robots
 
     def _plan(self, evader: Evader, position: Cell, goal: Cell, quick: Decision, until: float) -> Decision:
         """The planner's decision, if it finds a plan."""
         course = self._courses[goal]
         intent = Intent(course.route(position), course.fields, False, _BOREDOM, self._reach)
-        atlas, leg = evader.look(position, intent)
-        self._tracker.assess(atlas, evader.window.frame, position)
-        evasion = evader.respond(atlas, leg, position, intent, self._tracker, self.flight.one_plan, until)
+        cache, leg = evader.look(position, intent)
+        self._tracker.assess(cache, evader.window.frame, position)
+        evasion = evader.respond(cache, leg, position, intent, self._tracker, self.flight.one_plan, until)
         if evasion is None or len(evasion.route) == 1:
             return quick._replace(work=evasion.work if evasion else 0)
         cell = evasion.route.item(0), evasion.route.item(1)

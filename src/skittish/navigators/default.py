@@ -154,10 +154,10 @@ class Navigator(BaseNavigator):
             self.reach,
             calm.mode == "arrived",
         )
-        atlas, leg = self._evader.look(position, intent)
-        tracker.update(atlas, self._evader.window.frame, position, opponents, obstacles)
+        cache, leg = self._evader.look(position, intent)
+        tracker.update(cache, self._evader.window.frame, position, opponents, obstacles)
         budget = int(self._budget(tracker.danger)) if callable(self._budget) else self._budget
-        evasion = self._evader.respond(atlas, leg, position, intent, tracker, budget, until)
+        evasion = self._evader.respond(cache, leg, position, intent, tracker, budget, until)
         self._note_evasion(evasion, calm, intent)
         beliefs = tuple(map(Belief._make, tracker.beliefs()))
         if evasion is None:
@@ -210,6 +210,6 @@ def load_kernels() -> None:
     intent = Intent(course.route((9, 0)), course.fields, final=True)
     tracker, evader = Tracker(chart, None, tuning.belief, new_stream(0, Purpose.NAVIGATOR)), Evader(chart, 0, tuning)
     for x in (1, 2):
-        atlas, leg = evader.look((9, 0), intent)
-        tracker.update(atlas, evader.window.frame, (9, 0), [(x, 0)], [])
-        evader.respond(atlas, leg, (9, 0), intent, tracker, 40_000, math.inf)
+        cache, leg = evader.look((9, 0), intent)
+        tracker.update(cache, evader.window.frame, (9, 0), [(x, 0)], [])
+        evader.respond(cache, leg, (9, 0), intent, tracker, 40_000, math.inf)

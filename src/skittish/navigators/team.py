@@ -104,7 +104,7 @@ class Team:
             raise SkittishError(f"expected a position for each of {len(self.members)} robots, got {len(places)}")
         if len(set(places)) < len(places):
             raise SkittishError(f"two robots cannot stand on one cell, as in {places}")
-        for member, place in itertools.product(self.members, places if self.goals else ()):
+        for member, place in itertools.product(self.members, sorted(set(places).intersection(self.goals))):
             member.pass_by(place)
         hazards = opponents + obstacles
         wishes = self._trade(places, self._wishes(places, opponents, obstacles), hazards)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel
 from skittish._random import Purpose, Stream, new_stream, seed_sequence
-from skittish.dynamics.atlas import Atlas, new_atlas, with_goal
+from skittish.dynamics.distances import DistanceCache, new_cache, with_goal
 from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place, touches, whole_moves
 from skittish.dynamics.rules import CAUGHT, WON, Rounds, play_tick
 from skittish.errors import SkittishError
@@ -60,7 +60,7 @@ class Simulator:
             raise SkittishError(f"a game needs a Scenario, from {makers}, not {scenario!r}")
         self.scenario, self.itinerary = scenario, scenario.itinerary()
         self._survey(scenario.grid, sharing)
-        trip = min(int(self.atlas.to_goal[self.grid.index(start)]) for start in scenario.starts)
+        trip = min(int(self.cache.to_goal[self.grid.index(start)]) for start in scenario.starts)
         self.limit = scenario.limit or _default_limit(scenario, (0 if trip == FAR else trip) + _tour(scenario))
         self._movers = (
             *scenario.opponents,
@@ -114,7 +114,7 @@ class Simulator:
             seen = np.concatenate([visible_cells(grid.occupancy, robot, scenario.sight) for robot in self.robots])
             passable = grid.free.ravel()[seen]
             free, blocked, shown = seen[passable], seen[~passable], (cells[:, None] == seen).any(axis=1)
-            self._goal_known = self._goal_known or self.atlas.goal in seen
+            self._goal_known = self._goal_known or self.cache.goal in seen
         hazards = [grid.cell_at(cell) for cell in cells[shown].tolist()]
         split = int(np.count_nonzero(shown[: len(scenario.opponents)]))
         goal = scenario.goal if self._goal_known else None
@@ -134,13 +134,13 @@ class Simulator:
     def play(self, moves: NDArray[np.int64]) -> Outcome | None:
         """Like `step`, given each robot's index into `MOVES`, which the caller has checked. A wall stops a move."""
         self._check_playing()
-        atlas = self.atlas
+        cache = self.cache
         if self.scenario.goals:
             grid, steps = self.grid, zip(self.robot_cells.tolist(), moves.tolist(), strict=True)
             entered = [follow(cell, grid.exits[cell], move, grid.width) for cell, move in steps]
             won = self._tick_off([*map(grid.cell_at, entered)])
-            atlas = self.atlas._replace(goal=int(entered[0]) if won else NOWHERE)
-        status = _play_tick(atlas, self.robot_cells, moves, self.hazards, self.rounds, self.stream)
+            cache = self.cache._replace(goal=int(entered[0]) if won else NOWHERE)
+        status = _play_tick(cache, self.robot_cells, moves, self.hazards, self.rounds, self.stream)
         self.tick += 1
         if status == WON:
             self.outcome = "won"
@@ -165,9 +165,11 @@ class Simulator:
         to_goal = tick_field(grid.exits, grid.width, *targets) if goal else np.zeros(grid.exits.size, np.int32)
         self.grid: Grid = grid
         if sharing is not None and sharing.grid is grid:
-            self.atlas: Atlas = with_goal(sharing.atlas._replace(goalward=np.empty_like(grid.exits)), goal, to_goal)
+            self.cache: DistanceCache = with_goal(
+                sharing.cache._replace(goalward=np.empty_like(grid.exits)), goal, to_goal
+            )
         else:
-            self.atlas = new_atlas(grid.exits, grid.width, goal, to_goal)
+            self.cache = new_cache(grid.exits, grid.width, goal, to_goal)
 
     def _deploy(self) -> None:
         """Work out how every game starts. Only the far ends of the pacers' rounds are left to the seed."""
@@ -212,7 +214,7 @@ class Simulator:
             there = script(OpponentView(here, grid.options(here), prey, goal, grid, self.tick, self._rng))
             self._legal_move(f"opponent {i + 1} ({mover.name})", here, there)
             hazard["cell"] = grid.index(grid.check_cell(there))
-            if any(touches(self.atlas, hazard, robot) for robot in self.robot_cells.tolist()):
+            if any(touches(self.cache, hazard, robot) for robot in self.robot_cells.tolist()):
                 return True
         return False
 
@@ -239,7 +241,7 @@ class Simulator:
     def _is_cut_off(self) -> bool:
         grid, robots = self.grid, self.robot_cells.tolist()
         if self.itinerary.is_final:
-            return all(self.atlas.to_goal[cell] == FAR for cell in robots)
+            return all(self.cache.to_goal[cell] == FAR for cell in robots)
         ticks = tick_field(grid.exits, grid.width, *robots)
         return any(ticks[grid.index(goal)] == FAR for goal in self.itinerary.cells)
 
@@ -286,11 +288,11 @@ def _check_apart(before: Sequence[Cell], after: Sequence[Cell]) -> None:
 
 @kernel
 def _play_tick(
-    atlas: Atlas,
+    cache: DistanceCache,
     robots: NDArray[np.int64],
     moves: NDArray[np.int64],
     hazards: Opponents,
     rounds: Rounds,
     stream: Stream,
 ) -> int:
-    return play_tick(atlas, robots, moves, hazards, rounds, stream)
+    return play_tick(cache, robots, moves, hazards, rounds, stream)

@@ -1,4 +1,4 @@
-"""Distances for opponents to steer by, where a map is too short-lived or too large for an `Atlas` to pay.
+"""Distances for opponents to steer by, where a map is too short-lived or too large for a `DistanceCache` to pay.
 
 They are looked up in a table of every pair of cells, if there is one. Otherwise a wave spreads from the target, as a
 bit for each cell: 512 cells to an instruction.
@@ -13,7 +13,7 @@ from numba import types
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, intrinsic, kernel, signed, subroutine
-from skittish.dynamics.atlas import OUT_OF_REACH, lower_moves
+from skittish.dynamics.distances import OUT_OF_REACH, lower_moves
 from skittish.world.fields import NOWHERE, downhill, flood
 from skittish.world.moves import STAY, Exits, allows, coordinates, follow, shift
 
@@ -26,7 +26,7 @@ _UNLISTED = 255  # in the table: so many ticks or more
 
 
 class Compass(NamedTuple):
-    """One map and its goal. The rules of the game take it in place of an `Atlas`, and get the same answers."""
+    """One map and its goal. The rules of the game take it in place of a `DistanceCache`, and get the same answers."""
 
     exits: Exits
     width: int

@@ -14,7 +14,7 @@ from skittish.adapters.gym.absolute import Mark
 from skittish.adapters.gym.compass import fill_planes, words_across
 from skittish.adapters.gym.settings import ANY
 from skittish.adapters.gym.slots import Outline, Slots, lay_map, new_slots
-from skittish.dynamics.atlas import BLANK
+from skittish.dynamics.distances import BLANK
 from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place
 from skittish.dynamics.rules import PLAYING, Rounds
 from skittish.dynamics.tactics import Tactic

@@ -62,7 +62,7 @@ def destinations(world: Simulator, moves: Sequence[int]) -> list[int]:
 
 def ticks_left(world: Simulator) -> int:
     """From the goal to the robot that is nearest to it."""
-    return min(world.atlas.to_goal.item(cell) for cell in world.robot_cells.tolist())
+    return min(world.cache.to_goal.item(cell) for cell in world.robot_cells.tolist())
 
 
 def keep_apart(world: Simulator, moves: NDArray[np.int64]) -> NDArray[np.int64]:

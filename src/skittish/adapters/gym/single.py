@@ -139,12 +139,12 @@ class _Simulated:
         return draw_world(mode, self._world)
 
     def _observe(self) -> Any:
-        world, atlas, robots = self._world, self._world.atlas, self._world.robot_cells
-        self._seen = self._senses.look(world.grid, world.tick, atlas.goal, robots, world.hazards, robots)
+        world, cache, robots = self._world, self._world.cache, self._world.robot_cells
+        self._seen = self._senses.look(world.grid, world.tick, cache.goal, robots, world.hazards, robots)
         if not self._format.relative:
             return self._format.name(self._seen)
         rows = range(FIRST_ROBOT, FIRST_ROBOT + len(robots))
-        vectors = self._senses.describe(self._seen, rows, atlas.exits, atlas.to_goal)
+        vectors = self._senses.describe(self._seen, rows, cache.exits, cache.to_goal)
         return vectors[0] if len(robots) == 1 else vectors
 
 

@@ -72,10 +72,10 @@ def lay_map(slots: Slots, place: int, grid: Grid, reach: int) -> None:
 
 def hold(slots: Slots, slot: int, number: int, world: Simulator, reach: int) -> None:
     """Put a level that has been set up in a slot."""
-    atlas, place, (hazards, entries) = world.atlas, min(slot, len(slots.exits) - 1), world.rounds.shape
+    cache, place, (hazards, entries) = world.cache, min(slot, len(slots.exits) - 1), world.rounds.shape
     if place == slot:
         lay_map(slots, place, world.grid, reach)
-    goal = atlas.goal, atlas.goal_x, atlas.goal_y
-    slots.facts[slot] = number, place, atlas.width, atlas.width, world.robot_cells[0], *goal, world.limit
-    slots.to_goal[slot, : atlas.exits.size], slots.goalward[slot, : atlas.exits.size] = atlas.to_goal, atlas.goalward
+    goal = cache.goal, cache.goal_x, cache.goal_y
+    slots.facts[slot] = number, place, cache.width, cache.width, world.robot_cells[0], *goal, world.limit
+    slots.to_goal[slot, : cache.exits.size], slots.goalward[slot, : cache.exits.size] = cache.to_goal, cache.goalward
     slots.hazards[slot, :hazards], slots.rounds[slot, :hazards, :entries] = world.hazards, world.rounds

@@ -18,7 +18,7 @@ _PAGE = np.dtype([("target", "i4"), ("sheet", "i8"), ("first", "i4"), ("last", "
 _LEDGER = np.dtype([("opened", "i8"), ("flooded", "i8")])
 
 
-class Atlas(NamedTuple):
+class DistanceCache(NamedTuple):
     """A map and its goal, with one *page* of distances for each target that has been asked about."""
 
     exits: Exits
@@ -54,11 +54,11 @@ class Atlas(NamedTuple):
         return lower_moves(self.exits, self.width, self.ticks[_page(self, cell, target)], cell)
 
 
-def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32], pages: int = 0) -> Atlas:
+def new_cache(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.int32], pages: int = 0) -> DistanceCache:
     """It keeps so many `pages`: by default, one for each free cell, if they fit."""
     cells = len(exits)
     count = 1 + (pages or min(int(np.count_nonzero(exits)) + 2, max(_MEMORY // (3 * cells), 2)))  # page 0 stays blank
-    atlas = Atlas(
+    cache = DistanceCache(
         exits,
         width,
         NOWHERE,
@@ -75,43 +75,38 @@ def new_atlas(exits: Exits, width: int, goal: Cell | None, to_goal: NDArray[np.i
         sheet=0,
         whole=cells <= SMALL_MAP,
     )
-    atlas.pages[:] = NOWHERE, 0, 0, cells - 1, False
-    return with_goal(atlas, goal, to_goal)
+    cache.pages[:] = NOWHERE, 0, 0, cells - 1, False
+    return with_goal(cache, goal, to_goal)
 
 
-def with_goal(atlas: Atlas, goal: Cell | None, to_goal: NDArray[np.int32]) -> Atlas:
-    """The same map and pages under another goal. The old atlas must not be used again."""
-    atlas.goalward[:] = STAY if goal is None else BLANK
+def with_goal(cache: DistanceCache, goal: Cell | None, to_goal: NDArray[np.int32]) -> DistanceCache:
+    """The same map and pages under another goal. The old cache must not be used again."""
+    cache.goalward[:] = STAY if goal is None else BLANK
     x, y = goal or (-1, -1)
-    inside = 0 <= x < atlas.width and 0 <= y < len(atlas.exits) // atlas.width
-    return atlas._replace(goal=y * atlas.width + x if inside else NOWHERE, goal_x=x, goal_y=y, to_goal=to_goal)
-
-
-def forget_pages(atlas: Atlas) -> None:
-    """Call this after changing `atlas.exits` in place."""
-    atlas.pages["target"] = NOWHERE
+    inside = 0 <= x < cache.width and 0 <= y < len(cache.exits) // cache.width
+    return cache._replace(goal=y * cache.width + x if inside else NOWHERE, goal_x=x, goal_y=y, to_goal=to_goal)
 
 
 @dispatched
-def ticks_between(atlas: Atlas, cell: int, target: int) -> int:
-    return atlas.ticks_between(cell, target)
+def ticks_between(cache: DistanceCache, cell: int, target: int) -> int:
+    return cache.ticks_between(cell, target)
 
 
 @dispatched
-def is_within(atlas: Atlas, cell: int, target: int, ticks: float) -> bool:
-    return atlas.is_within(cell, target, ticks)
+def is_within(cache: DistanceCache, cell: int, target: int, ticks: float) -> bool:
+    return cache.is_within(cell, target, ticks)
 
 
 @dispatched
-def move_toward(atlas: Atlas, cell: int, target: int) -> int:
+def move_toward(cache: DistanceCache, cell: int, target: int) -> int:
     """The first move of a quickest way to `target`."""
-    return atlas.move_toward(cell, target)
+    return cache.move_toward(cell, target)
 
 
 @dispatched
-def quickest_moves(atlas: Atlas, cell: int, target: int) -> int:
+def quickest_moves(cache: DistanceCache, cell: int, target: int) -> int:
     """A bit for the first move of each quickest way to `target`."""
-    return atlas.quickest_moves(cell, target)
+    return cache.quickest_moves(cell, target)
 
 
 @inlined
@@ -124,51 +119,45 @@ def lower_moves(exits: Exits, width: int, ticks: Ticks, cell: int) -> int:
 
 
 @inlined
-def move_goalward(atlas: Atlas, cell: int) -> int:
+def move_goalward(cache: DistanceCache, cell: int) -> int:
     """The first move of a quickest way to the goal."""
-    if atlas.goalward[np.uintp(cell)] == BLANK:
-        atlas.goalward[cell] = downhill(atlas.exits, atlas.width, atlas.to_goal, cell, atlas.goal_x, atlas.goal_y)
-    return signed(atlas.goalward[np.uintp(cell)])
+    if cache.goalward[np.uintp(cell)] == BLANK:
+        cache.goalward[cell] = downhill(cache.exits, cache.width, cache.to_goal, cell, cache.goal_x, cache.goal_y)
+    return signed(cache.goalward[np.uintp(cell)])
 
 
 @inlined
-def whole_page(atlas: Atlas, target: int) -> np.uintp:
-    """The row of `atlas.ticks` that holds every cell's distance to `target`. The map must be small."""
-    return _page(atlas, target, target)
-
-
-@inlined
-def _page(atlas: Atlas, cell: int, target: int) -> np.uintp:
+def _page(cache: DistanceCache, cell: int, target: int) -> np.uintp:
     """The page of `target`, filled at least as far as `cell`."""
-    page = np.uintp(atlas.page_of[np.uintp(target)])
-    entry = atlas.pages[page]
-    if not _is_for(atlas, entry, target) or not (entry["whole"] or atlas.ticks[page, np.uintp(cell)] != OUT_OF_REACH):
-        return np.uintp(_fill_page(atlas, cell, target))
+    page = np.uintp(cache.page_of[np.uintp(target)])
+    entry = cache.pages[page]
+    if not _is_for(cache, entry, target) or not (entry["whole"] or cache.ticks[page, np.uintp(cell)] != OUT_OF_REACH):
+        return np.uintp(_fill_page(cache, cell, target))
     return page
 
 
 @inlined
-def _is_for(atlas: Atlas, entry: np.void, target: int) -> bool:
-    return bool((entry["target"] == target) & (entry["sheet"] == atlas.sheet))
+def _is_for(cache: DistanceCache, entry: np.void, target: int) -> bool:
+    return bool((entry["target"] == target) & (entry["sheet"] == cache.sheet))
 
 
 @subroutine
-def _fill_page(atlas: Atlas, cell: int, target: int) -> int:
-    ledger, cells = atlas.ledger[0], len(atlas.exits)
-    page = signed(atlas.page_of[target])
+def _fill_page(cache: DistanceCache, cell: int, target: int) -> int:
+    ledger, cells = cache.ledger[0], len(cache.exits)
+    page = signed(cache.page_of[target])
     novel = page == 0
-    if not _is_for(atlas, atlas.pages[page], target):
-        page = atlas.page_of[target] = 1 + ledger["opened"] % (len(atlas.pages) - 1)
+    if not _is_for(cache, cache.pages[page], target):
+        page = cache.page_of[target] = 1 + ledger["opened"] % (len(cache.pages) - 1)
         ledger["opened"] += 1
-    entry, ticks, moves = atlas.pages[page], atlas.ticks[page], atlas.moves[page]
+    entry, ticks, moves = cache.pages[page], cache.ticks[page], cache.moves[page]
     for stale in range(np.uintp(entry["first"]), np.uintp(entry["last"] + 1)):
         ticks[stale], moves[stale] = OUT_OF_REACH, BLANK
-    ticks[target], atlas.queue[0] = 0, target
-    until = NOWHERE if atlas.whole else cell
-    reached = flood(atlas.exits, atlas.width, ticks, atlas.queue, 1, until, OUT_OF_REACH - 1)
-    entry["target"], entry["sheet"] = target, atlas.sheet
+    ticks[target], cache.queue[0] = 0, target
+    until = NOWHERE if cache.whole else cell
+    reached = flood(cache.exits, cache.width, ticks, cache.queue, 1, until, OUT_OF_REACH - 1)
+    entry["target"], entry["sheet"] = target, cache.sheet
     entry["whole"] = until == NOWHERE or ticks[cell] == OUT_OF_REACH
-    span = cells if entry["whole"] else (signed(ticks[cell]) + 1) * (atlas.width + 1)
+    span = cells if entry["whole"] else (signed(ticks[cell]) + 1) * (cache.width + 1)
     entry["first"], entry["last"] = max(target - span, 0), min(target + span, cells - 1)
     ledger["flooded"] += reached * novel  # so that the count owes nothing to what others have evicted
     return int(page)
