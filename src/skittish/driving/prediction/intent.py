@@ -81,6 +81,8 @@ def infer(
         if track["unseen"] < 2 * seconds and track["hits"] > 1:
             _note_speed(intent, track, seconds, settings)
             _weigh(intent, track, flow, robot, motion, seconds, settings)
+        if intent["stood"] > 0:  # one who stops may set off as anything, as a guard does from its post
+            intent["evidence"] *= math.exp(-seconds / (settings.grudge if intent["evidence"] > 0 else settings.trust))
         company = suspects - intent["hostility"]  # hunters come in packs, and in a crowd someone always heads this way
         prior = (settings.prior * settings.prior_weight + company) / (settings.prior_weight + len(tracks) - 1)
         odds = prior / (1 - prior) * math.exp(intent["evidence"])

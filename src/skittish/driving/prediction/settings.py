@@ -14,6 +14,8 @@ class IntentSettings(NamedTuple):
     restlessness: float = 0.1  # per second: how often a passer-by changes its destination
     most_evidence: float = 7.0  # log-odds; a bound, so that a hunter that loses interest is soon let off
     most_doubt: float = 5.0  # log-odds the other way; likewise for a passer-by that turns to hunt
+    trust: float = 1.0  # s of standing in which evidence that it passes by fades by e
+    grudge: float = 20.0  # s: the same for evidence that it hunts
     smoothing: float = 2.5  # s over which a velocity is averaged, for each m/s by which it is uncertain
     speed_memory: float = 30.0  # s in which a top speed that is not shown again fades by e
     still: float = 0.2  # m/s, below which a mover stands
