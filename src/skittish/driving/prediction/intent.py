@@ -75,7 +75,7 @@ def infer(
     """Weigh what each mover has done in the last `seconds`."""
     suspects = 0.0
     for i in range(len(tracks)):
-        suspects += intents[i]["hostility"]
+        suspects += intents[i]["hostility"] ** settings.proof
     for i in range(len(tracks)):
         intent, track = intents[i], tracks[i]
         if track["unseen"] < 2 * seconds and track["hits"] > 1:
@@ -83,7 +83,8 @@ def infer(
             _weigh(intent, track, flow, robot, motion, seconds, settings)
         if intent["stood"] > 0:  # one who stops may set off as anything, as a guard does from its post
             intent["evidence"] *= math.exp(-seconds / (settings.grudge if intent["evidence"] > 0 else settings.trust))
-        company = suspects - intent["hostility"]  # hunters come in packs, and in a crowd someone always heads this way
+        company = max(suspects - intent["hostility"] ** settings.proof, 0.0)
+        # hunters come in packs, and in a crowd someone always heads this way
         prior = (settings.prior * settings.prior_weight + company) / (settings.prior_weight + len(tracks) - 1)
         odds = prior / (1 - prior) * math.exp(intent["evidence"])
         intent["hostility"] = odds / (1 + odds) if track["hostile"] == UNSAID else track["hostile"]

@@ -6,14 +6,15 @@ from typing import NamedTuple
 class IntentSettings(NamedTuple):
     """How a mover's history tells whether it hunts."""
 
-    prior: float = 0.06  # the chance that a lone mover hunts, before it has done anything
-    prior_weight: float = 2.0  # movers' worth; the others in view then raise or lower the prior
-    evidence_rate: float = 5.0  # per second: log-odds lost by a hypothesis that points the wrong way
-    anticipation: float = 0.3  # s of its acceleration that show where a mover means to go
-    aim: float = 0.45  # rad: an error of heading that counts as half wrong
-    restlessness: float = 0.1  # per second: how often a passer-by changes its destination
+    prior: float = 0.09  # the chance that a lone mover hunts, before it has done anything
+    prior_weight: float = 0.8  # movers' worth; the others in view then raise or lower the prior
+    proof: float = 2.0  # the power of their hostility by which they do, so that mere suspicion does not spread
+    evidence_rate: float = 10.0  # per second: log-odds lost by a hypothesis that points the wrong way
+    anticipation: float = 0.4  # s of its acceleration that show where a mover means to go
+    aim: float = 0.8  # rad: an error of heading that counts as half wrong
+    restlessness: float = 0.2  # per second: how often a passer-by changes its destination
     most_evidence: float = 7.0  # log-odds; a bound, so that a hunter that loses interest is soon let off
-    most_doubt: float = 5.0  # log-odds the other way; likewise for a passer-by that turns to hunt
+    most_doubt: float = 2.2  # log-odds the other way; likewise for a passer-by that turns to hunt
     trust: float = 1.0  # s of standing in which evidence that it passes by fades by e
     grudge: float = 20.0  # s: the same for evidence that it hunts
     smoothing: float = 2.5  # s over which a velocity is averaged, for each m/s by which it is uncertain
