@@ -7,7 +7,7 @@ class IntentSettings(NamedTuple):
     """How a mover's history tells whether it hunts."""
 
     prior: float = 0.09  # the chance that a lone mover hunts, before it has done anything
-    prior_weight: float = 0.8  # movers' worth; the others in view then raise or lower the prior
+    prior_weight: float = 0.5  # movers' worth; the others in view then raise or lower the prior
     proof: float = 2.0  # the power of their hostility by which they do, so that mere suspicion does not spread
     evidence_rate: float = 10.0  # per second: log-odds lost by a hypothesis that points the wrong way
     anticipation: float = 0.4  # s of its acceleration that show where a mover means to go
