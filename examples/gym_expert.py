@@ -1,10 +1,10 @@
-"""Compare policies in `Evade-v0`, and record an expert's moves to imitate."""
+"""Compare policies in `Evade-v1`, and record an expert's moves to imitate."""
 
 import gymnasium
 
 from skittish.adapters.gym import NavigatorPolicy
 
-env = gymnasium.make("skittish:skittish/Evade-v0", opponents=["chaser", "interceptor"], render_mode="ansi")
+env = gymnasium.make("skittish:skittish/Evade-v1", opponents=2, speeds=0.75, render_mode="ansi")
 policies = {
     "random": lambda observation: env.action_space.sample(),
     "shortest": NavigatorPolicy(env, "shortest"),

@@ -2,7 +2,7 @@
 
     python examples/gym_ppo.py [STEPS [SEED]]
 
-A million steps take about five minutes on one core.
+A million steps take about ten minutes on one core. With no arguments it only shows the way, in 10,000.
 """
 
 import sys

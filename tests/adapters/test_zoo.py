@@ -93,12 +93,12 @@ def test_copies_play_different_levels():
 
 def test_supersuit_flattens_and_vectorises():
     supersuit = pytest.importorskip("supersuit")
-    one = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.flatten_v0(parallel_env("both", opponents=2)))
+    one = supersuit.pettingzoo_env_to_vec_env_v1(supersuit.flatten_v0(parallel_env("both", opponents=2, limit=5)))
     envs = supersuit.concat_vec_envs_v1(one, 2)
     envs.reset(seed=0)
-    steps = [envs.step(np.full(6, STAY)) for _ in range(60)]
+    steps = [envs.step(np.full(6, STAY)) for _ in range(10)]
     assert {step[0].shape for step in steps} == {(6, 84)}
-    assert any(step[2].any() for step in steps)
+    assert [step[3].all() for step in steps] == ([False] * 4 + [True]) * 2
 
 
 def test_mistakes_are_named():
