@@ -11,8 +11,9 @@ from benchmarks.timing import best_time, duration, print_table, ratio
 from skittish._random import Purpose, new_stream
 from skittish.driving.mapping import Floor
 from skittish.driving.planning.carrots import carrots_for
-from skittish.driving.planning.plans import LEG, LEGS, ROUTE, make_plain, vary
+from skittish.driving.planning.plans import LEG, LEGS, ROUTE, make_plain
 from skittish.driving.planning.rollouts import Problem, new_lanes, new_rollouts, roll_out
+from skittish.driving.planning.sampling import vary
 from skittish.driving.planning.settings import SteeringSettings
 from skittish.driving.prediction.flow import SIDE, SPACING, FlowFields
 from skittish.driving.routing import make_router

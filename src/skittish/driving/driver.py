@@ -193,11 +193,9 @@ class Driver:
     def stop(self, now: float, mode: str = "stopping") -> Command:
         """Command a stop at once. `step` keeps to it until the base has had time to come to rest."""
         if math.isfinite(now):
-            odometry, braked = (
-                self._pipeline.odometry,
-                now - self._time if self._stopping and self._time is not None else 0.0,
-            )
-            odometry.command(now, approach(self.chassis, odometry.velocity, STILL, max(braked, 0.0)))
+            odometry = self._pipeline.odometry
+            braked = max(now - self._time, 0.0) if self._stopping and self._time is not None else 0.0
+            odometry.command(now, approach(self.chassis, odometry.velocity, STILL, braked))
             self._time = now
         self._stopping = True
         return Command(*STILL, NO_PATH, self._danger, mode)
@@ -216,11 +214,9 @@ class Driver:
         """The cell that a pose is on; None off the map."""
         floor = self._pipeline.floor
         spot, (rows, columns) = (complex(*pose[:2]) - floor.corner) / floor.step, floor.cells.shape
-        return (
-            int(floor.cells[int(spot.imag), int(spot.real)])
-            if 0 <= spot.imag < rows and 0 <= spot.real < columns
-            else None
-        )
+        if 0 <= spot.imag < rows and 0 <= spot.real < columns:
+            return int(floor.cells[int(spot.imag), int(spot.real)])
+        return None
 
 
 @functools.cache

@@ -61,6 +61,11 @@ class Odometry:
             return self._pose
         return _carry(self._history, self._pose, self._time - self.lag, time - self.lag)
 
+    def motion_at(self, time: float) -> tuple[complex, complex]:
+        """The place, and the velocity that was last commanded, in the map's frame."""
+        x, y, heading = self.pose_at(time)
+        return complex(x, y), cmath.rect(1, heading) * complex(*self.velocity[:2])
+
     def command(self, now: float, velocity: Velocity) -> None:
         self.velocity = velocity
         _append(self._history, now, velocity)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from skittish.driving.arrival import Arrival
 from skittish.driving.drives import Boredom, danger_of
 from skittish.driving.inputs import Inputs
 from skittish.driving.mapping import Floor
@@ -14,22 +15,23 @@ from skittish.driving.perception.senses import Senses
 from skittish.driving.planning.carrots import Carrots, carrots_for
 from skittish.driving.planning.lurkers import with_lurkers
 from skittish.driving.planning.planner import Choice, Planner
-from skittish.driving.planning.rollouts import Problem
+from skittish.driving.planning.rollouts import Floats, Problem
 from skittish.driving.planning.settings import Costs
 from skittish.driving.planning.steering import face
-from skittish.driving.planning.threats import threats_of
+from skittish.driving.planning.threats import Threats, threats_of
 from skittish.driving.prediction.beliefs import Beliefs, Report
-from skittish.driving.prediction.forecasts import forecast
+from skittish.driving.prediction.forecasts import Forecasts, forecast
 from skittish.driving.records import Command
 from skittish.driving.routing import Guidance, Movers, Router
-from skittish.driving.safety import Leeway, room_at, safest
+from skittish.driving.safety import Leeway, safest
 from skittish.driving.settings import Terms, Tuning
 from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity
 from skittish.world.grid import Point
-from skittish.world.raster import Points, Raster
+from skittish.world.raster import Points, Raster, value_at
 
 NO_PATH = np.zeros((0, 2))
 
+_CRAWL = 0.02  # m/s, below which a plan is to stand
 _AHEAD = 0.4  # rad to either side, which any lidar that faces forward has in view
 
 
@@ -45,9 +47,9 @@ class Pipeline:
         budget: Callable[[float], float],
     ) -> None:
         self.router, self._chassis, self._terms, self._tuning = router, chassis, terms, tuning
-        self._heading: float | None = None
         self.to_go = math.inf
         planning = tuning.planning
+        # A longer step would carry a rollout through a thin wall.
         self._step = max(min(planning.step, 1.5 * chassis.radius / chassis.max_speed), 0.1, terms.period)
         self._times = self._step * np.arange(math.ceil(planning.horizon / self._step) + 1)
 
@@ -58,7 +60,7 @@ class Pipeline:
         costs = Costs(tuning.motion, tuning.passers, tuning.hunters)
         self._planner = Planner(self._step, budget, terms.deadline, terms.seed, planning, costs)
         self._leeway = Leeway(chassis)
-        self._there, self._intended = False, 0j
+        self._arrival, self._intended = Arrival(None, None, terms), 0j
         self._route: Carrots | None = None
 
     @property
@@ -69,9 +71,9 @@ class Pipeline:
     def head_for(self, goal: Point | None, heading: float | None) -> None:
         """The plan in hand is kept, as the planner drops it anyway once another is better."""
         if goal is None or goal != self.router.goal:
-            self.router.goal = goal
-            self._there, self.to_go = False, math.inf
-        self._heading = heading
+            self.router.goal, self.to_go = goal, math.inf
+        if (goal, heading) != (self._arrival.goal, self._arrival.heading):
+            self._arrival = Arrival(goal, heading, self._terms)
 
     def perceive(self, inputs: Inputs) -> None:
         """Take in the pose, the scan and the sightings."""
@@ -79,49 +81,47 @@ class Pipeline:
 
     def decide(self, now: float, seconds: float, began: float) -> Command:
         """The command for `seconds` after the last. `began` is when the step did, by `time.perf_counter`."""
-        chassis, odometry, beliefs, tracks = self._chassis, self.odometry, self._beliefs, self._tracker.tracks
-        x, y, heading = odometry.pose_at(now)
-        here, clearance = complex(x, y), self.floor.clearance(complex(x, y))
-        beliefs.update(
-            self._tracker, self.floor, now, seconds, here, cmath.rect(1, heading) * complex(*odometry.velocity[:2])
-        )
+        chassis, odometry, tuning, tracks = self._chassis, self.odometry, self._tuning, self._tracker.tracks
+        here, motion = odometry.motion_at(now)
+        clearance, beliefs = self.floor.clearance(here), self._beliefs
+        beliefs.update(self._tracker, self.floor, now, seconds, here, motion)
         intents, times = beliefs.intents, odometry.lag + self._times
-        danger = danger_of(tracks, intents, here, chassis, self._tuning.drives)
-        forecasts = forecast(tracks, intents, beliefs.flow, clearance, times, beliefs.unrest, self._tuning.prediction)
-        threats = threats_of(tracks, intents, forecasts, chassis, odometry.lag, self._tuning.threats)
+        danger = danger_of(tracks, intents, here, chassis, tuning.drives)
+        forecasts = forecast(tracks, intents, beliefs.flow, clearance, times, beliefs.unrest, tuning.prediction)
 
         pose = odometry.pose_at(now + odometry.lag)  # commands that are on their way cannot be called back
         at = complex(*pose[:2])
-        least = self._leeway.least(room_at(clearance, at))
+        least = self._leeway.least(value_at(clearance, at))
         movers = Movers(tracks["at"], tracks["radius"], intents["hostility"], intents["stood"])
         guidance = self.router.guide(now, at, movers, self._senses.lidar_range)
-        urgency = 1.0 if guidance.target is None else self._boredom.urgency(seconds, room_at(guidance.cost_to_go, at))
-        if self._is_there(guidance, at):
-            wanted, mode = self._settle(pose)
+        if self._arrival.is_there(pose):
+            wanted, mode = self._arrival.settle(pose, chassis, tuning.steering)
             path, chases, self.to_go = NO_PATH, {}, 0.0
         else:
-            problem = self._problem(pose, clearance, least, guidance, urgency)
-            corners, radius = self._senses.lidar.corners, self._terms.opponent_radius
-            threats = with_lurkers(threats, corners, problem, times, radius, self._tuning.corners)
+            problem = self._problem(pose, clearance, least, guidance, seconds)
+            threats = self._threats(problem, forecasts, times)
             choice = self._planner.plan(problem, threats, seconds, danger, began)
-            wanted, self._intended = choice.velocity, choice.intended
-            mode, path = _mode(guidance, choice), self._path(guidance, choice)
-            if guidance.watch is not None and choice.is_plain:
-                wanted = self._keep_in_view(guidance.watch, pose)
+            wanted, mode, path = (
+                self._wanted(guidance, choice, pose),
+                _mode(guidance, choice),
+                self._path(guidance, choice),
+            )
             chases = dict(zip(threats.hunters["owner"].tolist(), choice.chases, strict=True))
+            self._intended = choice.intended
 
-        allowed = self._terms.period if odometry.velocity == STILL else min(seconds, self._terms.timeout)
+        allowed = self._terms.period if odometry.velocity == STILL else seconds  # a wait at rest earns no leap
         velocity = safest(clearance, least, chassis, pose, odometry.velocity, wanted, allowed, self._terms.timeout)
         odometry.command(now, velocity)
         return Command(*velocity, path, danger, mode, Report(self._tracker, intents, forecasts, times, chases))
 
-    def _problem(self, pose: Pose, clearance: Raster, least: float, guidance: Guidance, urgency: float) -> Problem:
-        target = guidance.target or 0j
+    def _problem(self, pose: Pose, clearance: Raster, least: float, guidance: Guidance, seconds: float) -> Problem:
+        at, target = complex(*pose[:2]), guidance.target or 0j
+        urgency = 1.0 if guidance.target is None else self._boredom.urgency(seconds, value_at(guidance.cost_to_go, at))
         if self._route is None or self._route.cost_to_go is not guidance.cost_to_go or self._route.target != target:
             self._route = carrots_for(guidance.cost_to_go, target, self._chassis, self._tuning.steering.lookahead)
         return Problem(
             chassis=self._chassis,
-            at=complex(*pose[:2]),
+            at=at,
             heading=cmath.rect(1, pose[2]),
             velocity=self.odometry.velocity,
             intended=self._intended,
@@ -137,25 +137,20 @@ class Pipeline:
             steering=self._tuning.steering,
         )
 
-    def _is_there(self, guidance: Guidance, at: complex) -> bool:
-        """It goes well within the tolerance before it stops, so that a pose that jitters does not set it off again."""
-        goal = self.router.goal
-        self._there = goal is not None and abs(at - complex(*goal)) <= self._terms.tolerance * (
-            1 if self._there else 0.6
-        )
-        return self._there
+    def _threats(self, problem: Problem, forecasts: Forecasts, times: Floats) -> Threats:
+        tracks, intents, tuning = self._tracker.tracks, self._beliefs.intents, self._tuning
+        seen = threats_of(tracks, intents, forecasts, self._chassis, self.odometry.lag, tuning.threats)
+        corners = self._senses.lidar.corners
+        return with_lurkers(seen, corners, problem, times, self._terms.opponent_radius, tuning.corners)
 
-    def _settle(self, pose: Pose) -> tuple[Velocity, str]:
-        error = 0.0 if self._heading is None else math.remainder(self._heading - pose[2], math.tau)
-        if abs(error) <= self._terms.heading_tolerance * (1 if self.odometry.velocity == STILL else 0.6):
-            return STILL, "arrived"
-        return face(self._chassis, error, self._terms.period, self._tuning.steering), "travel"
-
-    def _keep_in_view(self, place: complex, pose: Pose) -> Velocity:
-        error = cmath.phase((place - complex(*pose[:2])) * cmath.rect(1, -pose[2]))
+    def _wanted(self, guidance: Guidance, choice: Choice, pose: Pose) -> Velocity:
+        """The plan's velocity or, with nothing else to do, one that keeps what blocks the way in the lidar's view."""
+        if guidance.watch is None or not choice.is_plain:
+            return choice.velocity
+        error = cmath.phase((guidance.watch - complex(*pose[:2])) * cmath.rect(1, -pose[2]))
         return face(self._chassis, error, self._terms.period, self._tuning.steering) if abs(error) > _AHEAD else STILL
 
-    def _path(self, guidance: Guidance, choice: Choice) -> np.ndarray:
+    def _path(self, guidance: Guidance, choice: Choice) -> Floats:
         """The rollout, and then the route."""
         if guidance.target is None:
             self.to_go = math.inf
@@ -168,4 +163,4 @@ class Pipeline:
 def _mode(guidance: Guidance, choice: Choice) -> str:
     if choice.is_plain or guidance.target is None:
         return guidance.mode
-    return "evade" if abs(choice.intended) > 0.02 else "freeze"
+    return "evade" if abs(choice.intended) > _CRAWL else "freeze"

@@ -30,11 +30,6 @@ class Leeway:
 
 
 @kernel
-def room_at(clearance: Raster, at: complex) -> float:
-    return interpolate(clearance, at)[0]
-
-
-@kernel
 def safest(
     clearance: Raster,
     least: float,

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import vectorised
+from skittish._jit import kernel, vectorised
 
 Points = NDArray[np.complex128]  # [n], in metres
 
@@ -32,6 +32,11 @@ def interpolate(raster: Raster, at: complex) -> tuple[float, complex]:
         values[low, west], values[low, east], values[high, west], values[high, east], right, up
     )
     return value, complex(along, across) * raster.step * (1 / squared(raster.step))
+
+
+@kernel
+def value_at(raster: Raster, at: complex) -> float:
+    return interpolate(raster, at)[0]
 
 
 @vectorised

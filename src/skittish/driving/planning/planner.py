@@ -15,9 +15,10 @@ from skittish._random import Purpose, Stream, new_stream
 from skittish.driving.planning.costs.hunters import capture, elude
 from skittish.driving.planning.costs.motion import roughness, travel, walls
 from skittish.driving.planning.costs.passers import collision, exposure
-from skittish.driving.planning.plans import LEG, LEGS, Plans, carry_on, copy_plan, is_plain, make_plain, vary
+from skittish.driving.planning.plans import LEG, LEGS, Plans, carry_on, copy_plan, is_plain, make_plain
 from skittish.driving.planning.pursuit import locate_quarry, roll_out_hunter
 from skittish.driving.planning.rollouts import Floats, Lanes, Problem, Rollouts, new_lanes, new_rollouts, roll_out
+from skittish.driving.planning.sampling import vary
 from skittish.driving.planning.settings import Costs, PlanningSettings
 from skittish.driving.planning.threats import Threats
 from skittish.dynamics.chassis import Velocity

@@ -16,16 +16,19 @@ from skittish.driving.settings import Tuning
 from skittish.driving.tracking import Tracker, Tracks
 from skittish.world.raster import Points
 
+_USUAL_WEIGHT = 3.0  # seconds of watching one mover that the usual unrest counts for
+
 
 class Beliefs:
     """Attributes:
     intents: One for each of the tracker's tracks, as of the last `update`.
     flow: The ways that movers can take.
+    unrest: How much they have been accelerating, in m/s².
     """
 
     def __init__(self, floor: Floor, tuning: Tuning) -> None:
         self.intents: Intents = np.zeros(0, INTENT)
-        self._unrest = np.array([3 * tuning.prediction.usual_unrest**2, 3.0])
+        self._unrest = _USUAL_WEIGHT * np.array([tuning.prediction.usual_unrest**2, 1.0])
         self.unrest = tuning.prediction.usual_unrest
         self.flow, self._fields, self._tuning = open_ground(), FlowFields(floor), tuning
 

@@ -83,8 +83,8 @@ def infer(
             _weigh(intent, track, flow, robot, motion, seconds, settings)
         if intent["stood"] > 0:  # one who stops may set off as anything, as a guard does from its post
             intent["evidence"] *= math.exp(-seconds / (settings.grudge if intent["evidence"] > 0 else settings.trust))
+        # Hunters come in packs, and in a crowd someone always heads this way.
         company = max(suspects - intent["hostility"] ** settings.proof, 0.0)
-        # hunters come in packs, and in a crowd someone always heads this way
         prior = (settings.prior * settings.prior_weight + company) / (settings.prior_weight + len(tracks) - 1)
         odds = prior / (1 - prior) * math.exp(intent["evidence"])
         intent["hostility"] = odds / (1 + odds) if track["hostile"] == UNSAID else track["hostile"]
