@@ -108,10 +108,12 @@ def test_ctrl_c_stops_every_thread():
             sent.append(True)
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    sent, before = [], threading.active_count()
+    sent, before = [], set(threading.enumerate())
     with pytest.raises(KeyboardInterrupt):
         list(sk.learn_each(*SEALED, "sarsa", seeds=4, jobs=2, episodes=1, max_steps=10**15, progress=interrupt))
-    assert threading.active_count() == before
+    for thread in set(threading.enumerate()) - before:  # one that was just starting ends a moment later
+        thread.join(10)
+    assert set(threading.enumerate()) <= before
 
 
 def test_memory_does_not_grow_with_the_steps():

@@ -71,7 +71,7 @@ def _draw_leg(
 ) -> tuple[complex, float]:
     """A leg from `at` at the time `start`. Returns roughly where it ends, and when."""
     shortest, longest = PROPOSAL.seconds[0], PROPOSAL.seconds[1] * horizon
-    seconds, way = shortest * (longest / shortest) ** uniform(stream), cmath.rect(1, math.tau * uniform(stream))
+    seconds, way = shortest * (longest / shortest) ** uniform(stream), cmath.rect(1.0, math.tau * uniform(stream))
     speed = chassis.max_speed * min(max(_within(PROPOSAL.speed, stream), 0.0), 1.0)
     if chassis.max_reverse_speed > 0 and not chassis.holonomic and uniform(stream) < PROPOSAL.backward:
         speed = -chassis.max_reverse_speed
