@@ -127,11 +127,20 @@ def test_a_base_that_obeys_late_does_not_weave(lag):
     assert clearances(grid, poses[:, :2]).min() >= 0.2
 
 
-@pytest.mark.parametrize("width", [0.3, 0.4, 0.45])
+@pytest.mark.parametrize("width", [0.3, 0.35, 0.4])
 @pytest.mark.parametrize("heading", [0, math.pi])
 def test_it_leaves_a_bay_that_the_map_says_is_too_tight(width, heading):
     grid = room((0, 0, 1.5, 3), (0, 3 + width, 1.5, 6))
     assert drive(sk.Driver(grid, (4, 4)), (0.6, 3 + width / 2, heading), 25)[1][-1].mode == "arrived"
+
+
+@pytest.mark.parametrize("width", [0.45, 0.5, 0.55])
+@pytest.mark.parametrize("heading", [0, 3, math.pi])
+def test_it_leaves_a_bay_that_it_only_just_fits_without_touching(width, heading):
+    grid = room((0, 0, 1.5, 3), (0, 3 + width, 1.5, 6))
+    poses, commands = drive(sk.Driver(grid, (4, 4)), (0.6, 3 + width / 2, heading), 25)
+    assert commands[-1].mode == "arrived"
+    assert clearances(grid, poses[:80, :2]).min() >= 0.2 - 1e-4
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -47,5 +47,5 @@ def test_whatever_is_wanted_and_however_late_a_step_the_wall_is_never_touched(ho
 
 def test_leeway_in_a_tight_place_only_grows():
     leeway = Leeway(BASE)
-    leasts = [leeway.least(room) for room in (0.15, 0.145, 0.14, 0.18, 0.17, 0.21, 0.5)]
-    assert leasts == pytest.approx([0.135, 0.135, 0.135, 0.165, 0.165, 0.2, 0.225])
+    leasts = [leeway.least(room, 1.0) for room in (0.15, 0.145, 0.14, 0.18, 0.17, 0.21, 0.5)]
+    assert leasts == pytest.approx([0.135, 0.135, 0.135, 0.165, 0.165, 0.2, 0.225], abs=1e-5)

@@ -27,7 +27,7 @@ from skittish.driving.safety import Leeway, safest
 from skittish.driving.settings import Terms, Tuning
 from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity
 from skittish.world.grid import Point
-from skittish.world.raster import Points, Raster, value_at
+from skittish.world.raster import Points, Raster, read
 
 NO_PATH = np.zeros((0, 2))
 
@@ -91,7 +91,8 @@ class Pipeline:
 
         pose = odometry.pose_at(now + odometry.lag)  # commands that are on their way cannot be called back
         at = complex(*pose[:2])
-        least = self._leeway.least(value_at(clearance, at))
+        room, slope = read(clearance, at)
+        least = self._leeway.least(room, abs(slope))
         movers = Movers(tracks["at"], tracks["radius"], intents["hostility"], intents["stood"])
         guidance = self.router.guide(now, at, movers, self._senses.lidar_range)
         if self._arrival.is_there(pose):
@@ -103,7 +104,7 @@ class Pipeline:
             choice = self._planner.plan(problem, threats, seconds, danger, began)
             wanted, mode, path = (
                 self._wanted(guidance, choice, pose),
-                _mode(guidance, choice),
+                _mode(guidance, choice, len(tracks)),
                 self._path(guidance, choice),
             )
             chases = dict(zip(threats.hunters["owner"].tolist(), choice.chases, strict=True))
@@ -116,7 +117,7 @@ class Pipeline:
 
     def _problem(self, pose: Pose, clearance: Raster, least: float, guidance: Guidance, seconds: float) -> Problem:
         at, target = complex(*pose[:2]), guidance.target or 0j
-        urgency = 1.0 if guidance.target is None else self._boredom.urgency(seconds, value_at(guidance.cost_to_go, at))
+        urgency = 1.0 if guidance.target is None else self._boredom.urgency(seconds, read(guidance.cost_to_go, at)[0])
         if self._route is None or self._route.cost_to_go is not guidance.cost_to_go or self._route.target != target:
             self._route = carrots_for(guidance.cost_to_go, target, self._chassis, self._tuning.steering.lookahead)
         return Problem(
@@ -160,7 +161,7 @@ class Pipeline:
         return path.view(np.float64).reshape(-1, 2)
 
 
-def _mode(guidance: Guidance, choice: Choice) -> str:
-    if choice.is_plain or guidance.target is None:
+def _mode(guidance: Guidance, choice: Choice, movers: int) -> str:
+    if choice.is_plain or guidance.target is None or not movers:
         return guidance.mode
     return "evade" if abs(choice.intended) > _CRAWL else "freeze"

@@ -21,9 +21,13 @@ class Leeway:
         self._radius = chassis.radius
         self._usual = self._least = chassis.radius + chassis.margin / 2
 
-    def least(self, room: float) -> float:
-        """For a base that now has so much `room` round its centre."""
-        allowed = max(room - _SLACK, self._radius if room > self._radius + _SLACK / 3 else room / 2)
+    def least(self, room: float, slope: float) -> float:
+        """For a base that now has so much `room` round its centre, where the clearance has this `slope`.
+
+        It is level midway between two walls, where the lattice makes a tight place seem tighter than it is.
+        """
+        floor = self._radius if room > self._radius + _SLACK / 3 else room / 2
+        allowed = max(room - _SLACK * min(slope, 1.0) - 1e-6, floor)
         was_put_there = room < self._least - _SLACK  # by a new map, or a jump of its pose
         self._least = min(allowed if was_put_there else max(self._least, allowed), self._usual)
         return min(self._least, room - 1e-6)

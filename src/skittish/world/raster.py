@@ -35,8 +35,9 @@ def interpolate(raster: Raster, at: complex) -> tuple[float, complex]:
 
 
 @kernel
-def value_at(raster: Raster, at: complex) -> float:
-    return interpolate(raster, at)[0]
+def read(raster: Raster, at: complex) -> tuple[float, complex]:
+    """`interpolate`, for callers in Python."""
+    return interpolate(raster, at)
 
 
 @vectorised
