@@ -103,12 +103,13 @@ def test_it_clears_the_maze_and_learns_that_ghosts_never_turn_back():
     assert any("without turning back" in belief.behaviour for belief in traces[0].decisions[-1][0].beliefs)
 
 
-def test_it_learns_that_a_seeker_hunts_by_sight_and_that_a_chaser_does_not():
-    def ticks_believed(kind):
-        traces = [sk.run(sk.deal("rooms", seed, kinds=kind, speeds=1.0), budget=10_000) for seed in range(6)]
-        return sum("by sight" in turn[0].beliefs[0].behaviour for trace in traces for turn in trace.decisions)
-
-    assert ticks_believed("seeker") > 20 + ticks_believed("chaser")
+@pytest.mark.parametrize(("then", "words"), [([(0, 0)] * 3, "hunts by sight"), ([(0, 1), (0, 2), (1, 2)], "chases")])
+def test_it_tells_one_that_stops_where_it_last_saw_the_robot_from_one_that_follows(drawn, then, words):
+    navigator = sk.Navigator(drawn("." * 12, ".###########", "....########"), budget=0)
+    robots = [*[(0, 0)] * 6, (0, 1), (0, 2), (1, 2), (2, 2), *[(3, 2)] * 5]
+    for robot, hunter in zip(robots, [*((x, 0) for x in range(11, -1, -1)), *then], strict=True):
+        (belief,) = navigator.step(robot, [hunter]).beliefs
+    assert belief.behaviour == words
 
 
 @pytest.mark.parametrize("speed", [0, 0.4])
