@@ -287,6 +287,7 @@ def test_no_kernel_is_compiled_or_loaded_in_a_step():
     program = """
 import gc, numba, skittish as sk
 from dataclasses import replace
+from skittish.driving.planning.warm_up import warm_up
 def loaded():
     kernels = (each for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher))
     return {(kernel.__name__, str(signature)) for kernel in kernels for signature in kernel.signatures}
@@ -294,6 +295,7 @@ lobby = replace(sk.example("lobby"), tracker=sk.Tracker())
 sk.run(replace(lobby, limit=1), "dwa")
 driver, world = sk.Driver(lobby.grid, lobby.goal, lobby.chassis), sk.DriveSimulator(lobby)
 before = loaded()
+warm_up()  # it must need the very signatures that a driver does
 for step in range(120):
     now, (x, y, heading), opponents, scan = world.sense()[:4]
     if step == 60:

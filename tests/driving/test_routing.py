@@ -61,7 +61,7 @@ def least_room(grid, points):
 
 
 def standing(at, seconds):
-    return Movers(np.array([at]), np.array([0.25]), np.zeros(1), np.array([float(seconds)]))
+    return Movers(np.array([at]), np.array([0.25]), np.array([float(seconds)]))
 
 
 @given(seed=st.integers(0, 1000), work=st.integers(1, 400))

@@ -19,7 +19,12 @@ TRY_NEXT = """Next, try:
   skittish drive --navigator skittish --navigator mppi --replay lobby.html
   skittish drive MAP --start X,Y --goal X,Y --crowd 5 --mover chaser:X,Y --lidar-only"""
 
-_WARM_UP = "import skittish as sk; sk.run(sk.example('lobby'), 'mppi')"  # all but the driver's own kernels
+# What is needed last, in that order: the planner, and then all but the driver's own kernels.
+_WARM_UP = """
+import skittish as sk, skittish.driving.planning.warm_up as planning
+planning.warm_up()
+sk.run(sk.example("lobby"), "mppi")
+"""
 
 
 def _place(text: str) -> tuple[float, ...]:

@@ -93,7 +93,7 @@ class Pipeline:
         at = complex(*pose[:2])
         room, slope = read(clearance, at)
         least = self._leeway.least(room, abs(slope))
-        movers = Movers(tracks["at"], tracks["radius"], intents["hostility"], intents["stood"])
+        movers = Movers(tracks["at"], tracks["radius"], intents["stood"])
         guidance = self.router.guide(now, at, movers, self._senses.lidar_range)
         if self._arrival.is_there(pose):
             wanted, mode = self._arrival.settle(pose, chassis, tuning.steering)

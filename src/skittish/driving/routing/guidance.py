@@ -15,11 +15,10 @@ class Movers(NamedTuple):
 
     at: Points
     radius: NDArray[np.float64]  # m
-    hostility: NDArray[np.float64]  # 0 to 1
     still: NDArray[np.float64]  # seconds for which each has stood still
 
 
-NOBODY = Movers(np.empty(0, complex), np.empty(0), np.empty(0), np.empty(0))
+NOBODY = Movers(np.empty(0, complex), np.empty(0), np.empty(0))
 
 
 class Guidance(NamedTuple):

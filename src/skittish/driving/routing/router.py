@@ -129,7 +129,7 @@ class OwnRouter(Router):
     def _lead(self, now: float, at: complex, movers: Movers, lidar_range: float) -> Guidance:
         if self._goal is None:
             senses = Senses(min(self._inspection, lidar_range) or self._sight, lidar_range)
-            return self._search.guide(now, at, senses, movers, self._claims(now))
+            return self._search.guide(now, at, senses, self._claims(now))
         self._costs.update(at)
         if (field := self._costs.field) is not None and field.leads_from(at):
             return Guidance("travel", field.raster, self._costs.target)

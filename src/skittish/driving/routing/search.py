@@ -8,7 +8,7 @@ import numpy as np
 from skittish.drives.boredom import NEVER
 from skittish.driving.routing.costs import NO_WAY, Pursuit
 from skittish.driving.routing.coverage import CELL, LONG_AGO, Coverage
-from skittish.driving.routing.guidance import Guidance, Movers
+from skittish.driving.routing.guidance import Guidance
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.terrain import Terrain
 from skittish.driving.routing.tours import Senses, TourPlanner, Way
@@ -78,7 +78,7 @@ class Search:
             self._heading = (at - self._looked_from) / moved if moved < math.inf else 0j
             self._look(at)
 
-    def guide(self, now: float, at: complex, senses: Senses, movers: Movers, others: Sequence[Way]) -> Guidance:
+    def guide(self, now: float, at: complex, senses: Senses, others: Sequence[Way]) -> Guidance:
         """`others` are teammates' claims, each from where it stands."""
         settings = self._settings
         self._watch(at, senses, others)
@@ -88,7 +88,7 @@ class Search:
             self._seek(others)
         elif not 0 <= now - self._checked < settings.interval:
             self._checked = now
-            self._reconsider(now, at, movers, others)
+            self._reconsider(now, at, others)
         mode = "search" if self._coverage.boredom.stale == NEVER else "patrol"
         target = self._aim(at)
         field = None if target is None else self._pursuit.follow(now, at, target)
@@ -98,7 +98,7 @@ class Search:
         self._coverage.look(self._terrain, at, self._senses.sight)
         self._looked_from = at
 
-    def _reconsider(self, now: float, at: complex, movers: Movers, others: Sequence[Way]) -> None:
+    def _reconsider(self, now: float, at: complex, others: Sequence[Way]) -> None:
         coverage, settings = self._coverage, self._settings
         self._tours.survey(coverage, at, self._senses)
         self._look(at)
@@ -114,7 +114,7 @@ class Search:
         on_course = self._way and self._pursuit.field is not None and abs(at - self._way[0]) < settings.astray
         if on_course and not rewarded:
             return
-        if not misled and (tour := self._tours.plan(self._heading, self._way, movers, others)):
+        if not misled and (tour := self._tours.plan(self._heading, self._way, others)):
             self._way, self._end, self._trip = tour, tour[-1], None
         elif not (on_course and self._trip is not None and self._trip.is_worthwhile()):
             self._trip, self._end = Trip(self._terrain, coverage, at, self._senses, settings), None

@@ -16,7 +16,6 @@ class SearchSettings(NamedTuple):
     discount: float = 0.89  # for each block driven until a place is seen
     sequel: float = 0.85  # the share of its own rate of gain that a tour is expected to keep up after its end
     about_turn: float = 0.25  # the share of what follows that turning round costs
-    wariness: float = 4.0  # m from a hunter within which a way is worth less, down to nothing
 
     lead: int = 4  # waypoints ahead at which the robot aims
     claim: int = 6  # waypoints ahead whose views teammates leave to it; with more, they keep trading plans

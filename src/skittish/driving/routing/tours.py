@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skittish.driving.routing.coverage import CELL, Coverage
-from skittish.driving.routing.guidance import NOBODY, Movers
+from skittish.driving.routing.guidance import NOBODY
 from skittish.driving.routing.lookouts import LARGEST_BLOCK, SPAN, Layout, furnish, new_lookouts, rate
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.terrain import TERRAIN, Terrain
@@ -57,34 +57,31 @@ class TourPlanner:
         self._wanted, discovered = rate(self._ground, self._layout, self._settings, self._lookouts, _workspace().notes)
         coverage.discovered += discovered
 
-    def plan(self, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
+    def plan(self, heading: complex, last: Way, others: Sequence[Way]) -> Way:
         """The best tour in the window that was last surveyed; empty if none sees anything."""
         if self._start is None or not self._wanted:
             return []
-        return self._search(self._start, heading, last, movers, others)
+        return self._search(self._start, heading, last, others)
 
-    def _search(self, start: complex, heading: complex, last: Way, movers: Movers, others: Sequence[Way]) -> Way:
+    def _search(self, start: complex, heading: complex, last: Way, others: Sequence[Way]) -> Way:
         (window, notes, beam), settings, (rows, columns) = _workspace(), self._settings, self._nodes
         owners = np.empty((rows.stop - rows.start + 2, columns.stop - columns.start + 2), np.int16)
         box, queue = (rows.start, rows.stop, columns.start, columns.stop), np.empty(owners.size, np.uint32)
         furnish(self._ground, self._layout, settings, start, box, owners, queue, self._lookouts, notes, window)
         for way in [[start], *others]:  # what should be in sight already, and is not, is not to be had from near here
             concede(window, CENTRE, SIDE, self._spots(way))
-        self._deter(start, heading, movers)
+        self._deter(start, heading)
         path, worth = np.empty(RADIUS, np.int32), np.zeros(RADIUS)
         before = np.concatenate(([CENTRE, CENTRE], (spots := self._spots(last))[spots != CENTRE]), dtype=np.int32)
         length, _ = best_path(window, beam, _outlook(settings), CENTRE, SIDE, before, path, worth)
         return self._lookouts.places[path[1:length]].tolist()  # type: ignore[no-any-return]
 
-    def _deter(self, start: complex, heading: complex, movers: Movers) -> None:
-        """Make ways worth less that turn round, or that pass near a hunter."""
+    def _deter(self, start: complex, heading: complex) -> None:
+        """Make ways worth less that turn round."""
         doubt, places, settings = _workspace().window.doubt, self._lookouts.places, self._settings
         certain = 1 / _outlook(settings).detour  # the doubt that leaves a way worthless
         ahead = np.cos(np.angle((places[_BESIDE] - start) * heading.conjugate()))
         doubt[_BESIDE] += certain * settings.about_turn * abs(heading) * (1 - ahead) / 2
-        hunting = movers.hostility > 0.5
-        for hunter, hostility in zip(movers.at[hunting], movers.hostility[hunting], strict=True):
-            doubt += certain * hostility * (1 - abs(places - hunter) / settings.wariness).clip(0)
         np.minimum(doubt, certain, out=doubt)
 
     def _spots(self, way: Way) -> Path:
