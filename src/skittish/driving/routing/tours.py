@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from skittish.driving.routing.coverage import CELL, Coverage
-from skittish.driving.routing.guidance import NOBODY
 from skittish.driving.routing.lookouts import LARGEST_BLOCK, SPAN, Layout, furnish, new_lookouts, rate
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.terrain import TERRAIN, Terrain
@@ -41,7 +40,7 @@ class TourPlanner:
         self._lookouts = new_lookouts()
         # Load the kernels now, so that no step waits for them. The window lies off the map, so nothing is noted.
         self.survey(coverage, terrain.corner - 1e4 * terrain.step * (1 + 1j), Senses(0.0, 0.0))
-        self._search(terrain.corner, 0j, [], NOBODY, [])
+        self._search(terrain.corner, 0j, [], [])
 
     def survey(self, coverage: Coverage, at: complex, senses: Senses) -> None:
         """Centre the window on the robot, and note what has become known in it."""
