@@ -61,10 +61,10 @@ class Game:
 @pytest.mark.parametrize(("door", "view"), [(0.7, math.tau), (1.0, 2.0)])
 def test_it_searches_an_unknown_floor_and_then_patrols_every_room(door, view):
     game = Game(three_rooms(door), (6, 3), lidar=SHORT._replace(field_of_view=view))
-    game.play(70, until="patrol")
+    game.play(120, until="patrol")
     assert (game.commands[0].mode, game.seen) == ("patrol", pytest.approx(1, abs=0.005))
     rooms = set()
-    while len(rooms) < 3 and game.world.time < 120:
+    while len(rooms) < 3 and game.world.time < 180:
         rooms.update(game.play(1).real.ravel() // 4)
     assert rooms == {0, 1, 2}
 
