@@ -45,7 +45,6 @@ TRACK = np.dtype(
         ("at", "c16"),  # m
         ("velocity", "c16"),  # m/s
         ("acceleration", "c16"),  # m/s², as far as noise lets it be told
-        ("agitation", "f8"),  # m/s², the recent mean size of that
         ("radius", "f8"),  # m
         ("hostile", "f8"),  # 0 or 1 if the user has said, or UNSAID
         ("variance", "f8"),  # m², of the position along an axis
@@ -249,9 +248,7 @@ def _admit(
             track["radius"], track["hostile"], track["memory"] = radius, UNSAID, settings.probation
             track["variance"], track["covariance"], track["velocity_variance"] = 1.0, 0.0, settings.first_speed**2
             track["velocity"] = track["acceleration"] = 0j
-            track["agitation"] = track["unseen"] = track["sizings"] = track["credit"] = track["idle"] = track[
-                "doubted"
-            ] = 0.0
+            track["unseen"] = track["sizings"] = track["credit"] = track["idle"] = track["doubted"] = 0.0
             track["hits"], track["echoed"], track["left"], track["footprint"] = 0, False, False, sighting["footprint"]
             track["trail_times"].fill(-math.inf)
     return count
@@ -390,9 +387,6 @@ def _update(track: Any, of_place: float, of_velocity: float, measured: complex, 
 def _note_acceleration(track: Any, acceleration: complex, seconds: float, settings: TrackingSettings) -> None:
     share = 1 - math.exp(-seconds / settings.smoothing)
     track["acceleration"] += share * (capped(acceleration, settings.slack) - track["acceleration"])
-    track["agitation"] += (1 - math.exp(-seconds / settings.calming)) * (
-        length(track["acceleration"]) - track["agitation"]
-    )
 
 
 @inlined

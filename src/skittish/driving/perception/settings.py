@@ -58,7 +58,6 @@ class TrackingSettings(NamedTuple):
     gate: float = 4.0  # standard deviations within which a sighting may be a track's
     slack: float = 3.0  # m/s by which a mover's velocity may change at once, beyond that
     smoothing: float = 0.12  # s over which acceleration is averaged
-    calming: float = 1.0  # s: the same for agitation
     probation: float = 0.25  # s unseen after which a candidate, or a track that was sighted only once, is dropped
     stir: float = 0.08  # m that a candidate must go to be a mover, as thin things flicker
     travel: float = 0.5  # m that a mover must go to be no longer idle
@@ -73,7 +72,7 @@ class TrackingSettings(NamedTuple):
 class CornerSettings(NamedTuple):
     """How it allows for someone who may be about to come round a blind corner."""
 
-    chance: float = 0.25  # that someone is: more than is likely, as plans discount what is a second or two ahead
+    chance: float = 0.08  # that someone is: the least that makes the base swing wide; 0 turns this off
     reach: float = 3.5  # m within which corners are heeded
     room: float = 0.45  # m from a corner at which people round it; a shadow must be about as deep and wide to hide one
     speed: float = 1.0  # m/s

@@ -1,4 +1,4 @@
-"""Someone who may be just behind each blind corner ahead, as a faint threat among those that are known.
+"""Someone who may be just behind each blind corner ahead, as a faint threat.
 
 Each steps out now and walks at the robot. Plans then swing wide, which is also the way to see round the corner soonest.
 """
@@ -18,24 +18,19 @@ from skittish.world.raster import Raster, dot, interpolate, length, unit
 def with_lurkers(
     threats: Threats, corners: Corners, problem: Problem, times: Floats, radius: float, settings: CornerSettings
 ) -> Threats:
-    """With a branch, which no track owns, for a lurker of this `radius` at each corner. None without a target."""
-    if not (len(corners) and problem.has_target and settings.chance):
+    """A branch for a lurker of this `radius` at each corner, but only while no real mover is known.
+
+    Among real ones, dodging the imagined caused more collisions than it saved.
+    """
+    if len(threats.weights) or not (len(corners) and problem.has_target and settings.chance):
         return threats
     at, spread = np.empty((len(corners), len(times)), np.complex128), np.empty((len(corners), len(times)))
     motion = problem.heading * complex(*problem.velocity[:2])
     if not (count := _walk(corners, problem.at, motion, problem.clearance, times, settings, at, spread)):
         return threats
-    known = threats.forecasts
-    forecasts = Forecasts(
-        owners=known.owners,
-        chances=known.chances,
-        pace=np.concatenate((known.pace, [settings.speed] * count)),
-        at=np.concatenate((known.at, at[:count])),
-        spread=np.concatenate((known.spread, spread[:count])),
-        unrest=known.unrest,
-    )
-    contacts = np.concatenate((threats.contacts, [problem.chassis.radius + radius] * count))
-    return Threats(forecasts, contacts, np.concatenate((threats.weights, [settings.chance] * count)), threats.hunters)
+    pace, weights = np.full(count, settings.speed), np.full(count, settings.chance)
+    forecasts = Forecasts(np.arange(count), weights, pace, at[:count], spread[:count], threats.forecasts.unrest)
+    return Threats(forecasts, np.full(count, problem.chassis.radius + radius), weights, threats.hunters)
 
 
 @kernel
