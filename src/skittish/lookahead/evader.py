@@ -68,6 +68,7 @@ class Evader:
         self._stream = new_stream(seed, Purpose.NAVIGATOR)
         self._random = random.Random(int(self._stream[0]))
         self._in_hand: tuple[NDArray[np.int32], Aim] | None = None
+        self._aimed: tuple[object, object, object] = None, None, None  # what the window's fields were cropped for
 
     def look(self, position: Cell, intent: Intent) -> tuple[DistanceCache, Path]:
         """Begin a tick. Returns the window's distances, and the leg of the intent that is to be thought about."""
@@ -77,9 +78,13 @@ class Evader:
         leg = window.path(intent.route[: settings.leg if intent.fields else settings.errand])
         if len(leg):
             x, y = intent.route[-1 if intent.fields else len(leg) - 1].tolist()
-            window.aim((x, y), intent.fields)
+            aimed = window.frame, (x, y), intent.fields
+            if aimed[:2] != self._aimed[:2] or intent.fields is None or intent.fields is not self._aimed[2]:
+                window.aim(*aimed[1:])
+            self._aimed = aimed
         else:
             window.aim(None)
+            self._aimed = None, None, None
         return window.cache(), leg
 
     def respond(
@@ -95,6 +100,9 @@ class Evader:
         """None if the intent can stand. `until` is the deadline, on `time.perf_counter`."""
         window, in_hand, self._in_hand = self.window, self._in_hand, None
         robot, (aim, lead) = window.index(position), self._aim(intent, leg)
+        alone = len(leg) < len(intent.route) and (tracker.records(tracker.threats)["cell"] == NOWHERE).all()
+        if alone and self._shield.clears(tracker.threats, leg[: aim.tail], lead):
+            return None  # there is nobody in the window to plan against yet
         if aim is SURVIVAL:
             leg = np.array([robot], np.int32)
         race, certain = self._race(tracker, robot, leg, aim, lead)

@@ -19,8 +19,11 @@ class Course:
 
     Attributes:
         fields: From each cell to the nearest goal, in ticks and in cost. After a wall has gone up, some may be too low.
+            The pair is a new object whenever they have changed.
         tolls: For cells where something stands in the way, the times that it has been waited for in vain.
     """
+
+    fields: tuple[CostToGo, CostToGo]
 
     def __init__(self, grid: Grid, chart: Chart, goals: set[Cell], costs: Costs) -> None:
         self._grid, self._chart, self._goals, self._costs = grid, chart, goals, costs
@@ -36,7 +39,7 @@ class Course:
         if not mendable:
             self._flood()
         elif added or removed:
-            self._cells = NO_ROUTE
+            self._cells, self.fields = NO_ROUTE, (self.fields[0], self.fields[1])
             for field in set(self.fields):
                 field.change(*([self._grid.index(cell) for cell in cells] for cells in (added, removed)))
 
