@@ -171,6 +171,18 @@ def test_it_backs_away_only_if_it_may(reverse):
     assert min(command.forward for command in commands) == pytest.approx(-reverse)
 
 
+def test_with_a_hunter_on_its_heels_it_does_not_slow_for_the_goal():
+    chaser, chassis = Chaser((0.4, 3), speed=1), sk.Chassis(max_speed=1, max_acceleration=10)
+    poses, _ = drive(
+        sk.Driver(room(), (5, 3), chassis),
+        (1.1, 3, 0),
+        4,
+        lambda pose: {"opponents": [sk.Sighting(chaser(pose)["opponents"][0], hostile=True)]},
+    )
+    assert poses[:, 0].max() > 4.95
+    assert min(chaser.gaps) > 0.2 + 0.25
+
+
 def test_a_new_map_takes_effect_even_if_it_covers_the_goal():
     driver = sk.Driver(room(), (5, 3))
     assert driver.step(0, (1, 3, 0), [(1, 5)]).mode == "travel"

@@ -74,6 +74,9 @@ class Planner:
         """Improve on the plan of `seconds` ago. `began` is when the step did, by `time.perf_counter`."""
         settings, batch = self._settings, self._far if len(threats.hunters) else self._near
         chases, steps = np.empty((len(threats.hunters), len(batch.path)), complex), len(batch.path) - 1
+        if len(hunters := threats.hunters):
+            close = abs(hunters["at"] - problem.at) < hunters["contact"] + settings.dash * hunters["speed"]
+            problem = problem._replace(dashes=bool(hunters["weight"] @ close > 0.5))
         carry_on(batch.plans[0], seconds, problem.flow, problem.chassis)
         task = problem, threats, self._costs, self._stream, batch, chases
         (risk, plain), work = improve(*task, 0), 0

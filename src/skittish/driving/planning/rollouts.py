@@ -43,6 +43,7 @@ class Problem(NamedTuple):
     step: float  # s
     period: float  # s between commands
     steering: SteeringSettings
+    dashes: bool = False  # whether to reach the goal at speed, and brake only afterward
 
 
 class Rollouts(NamedTuple):
@@ -190,7 +191,9 @@ def _aim(problem: Problem, step: int, samples: int, lanes: Lanes, arrival: Float
         offset = lanes.target[i] - lanes.at[i]
         there = lanes.routed[i] & (lanes.pace[i] == top) & (squared(offset) < problem.steering.there**2)
         arrival[i] = min(arrival[i], step * problem.step + length(offset) / top if there else FOREVER)
-        lanes.offset[i] = _ONWARD * lanes.bend[i] if lanes.routed[i] & (not problem.halts) else offset
+        lanes.offset[i] = (
+            _ONWARD * lanes.bend[i] if lanes.routed[i] & (problem.dashes | (not problem.halts)) else offset
+        )
 
 
 @vectorised

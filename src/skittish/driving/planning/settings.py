@@ -75,6 +75,7 @@ class PlanningSettings(NamedTuple):
     step: float = 0.25  # s, of a rollout; less for a base that would cover most of its own width in that
     horizon: float = 5.5  # s among passers-by
     hunter_horizon: float = 17.0  # s when something hunts: long enough to lure it round a block
+    dash: float = 2.0  # s; with a hunter so close, slowing for the goal would let it strike first
     calm_budget: int = 5_000  # the most work in one call, with no danger
     full_budget: int = 80_000  # the same at a danger of 1
     portion: int = 3_000  # work between looks at the clock and the risk
