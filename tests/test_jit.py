@@ -24,10 +24,10 @@ def factor():
 """
 CALLER = """
 from skittish._jit import kernel
-from skittish.callee import factor
+from . import callee
 @kernel
 def scale(value):
-    return value * factor()
+    return value * callee.factor()
 """
 SCRIPT = """
 from skittish.caller import scale
@@ -77,6 +77,16 @@ def test_a_second_run_loads_the_cache_and_an_edited_callee_does_not(install):
     assert install.run([5]) == "15 compiled"
 
 
+def test_only_the_caches_that_were_used_last_are_kept(install):
+    for age, name in enumerate([*(f"{number:016x}" for number in range(10)), "someone else's"]):
+        (install.cache / name).mkdir(parents=True)
+        os.utime(install.cache / name, (1000 - age,) * 2)
+    install.run([5])
+    kept = {path.name for path in install.cache.iterdir()}
+    assert len(kept) == 9
+    assert kept > {*(f"{number:016x}" for number in range(7)), "someone else's"}
+
+
 def test_a_read_only_install_with_no_writable_home_runs(install, tmp_path):
     (tmp_path / "file").touch()  # not even root can make a folder inside a file
     (install.package / "__pycache__").touch()
@@ -95,7 +105,6 @@ def test_two_processes_may_save_different_signatures_at_once(install):
 
 
 def test_every_kernel_of_the_package_has_a_cache():
-    """One goes without, silently, if its module imports something whose source cannot be found."""
     root = Path(skittish.__file__).parent
     sources = [path for path in root.rglob("*.py") if re.search(r"@kernel|= kernel\(", path.read_text("utf-8"))]
     modules = [import_module(".".join(path.relative_to(root.parent).with_suffix("").parts)) for path in sources]

@@ -8,7 +8,7 @@ import functools
 import hashlib
 import os
 import pickle
-import re
+import shutil
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -29,8 +29,8 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 _ENTRY_OPTIONS: dict[str, Any] = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": True}
 _INLINE_OPTIONS: Any = _OPTIONS | {"forceinline": True}
 _UNCALLED: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}  # by anything but a kernel
-_IMPORT = re.compile(rb"^from (skittish[\w.]*) import", re.MULTILINE)
-_SOURCE_ROOT = Path(__file__).parent.parent
+_PACKAGE = Path(__file__).parent
+_CACHES_KEPT = 8  # of different sources, as several environments may share one folder
 
 # For kernels, in which `int(x)` would keep a narrow or unsigned type. To a type checker the result is a plain int.
 signed = cast(Callable[[Any], int], np.int64)
@@ -40,8 +40,9 @@ short = cast(Callable[[Any], int], np.int16)  # the same, for loops that should 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It is cached on disk and releases the GIL."""
     dispatcher: Any = numba.njit(**_ENTRY_OPTIONS)(function)
-    with suppress(OSError, RuntimeError):  # with nowhere to write, or no sources to read, it is compiled on every run
-        dispatcher._cache = _Cache(function)
+    with suppress(OSError, RuntimeError):  # with nowhere to write, it is compiled on every run
+        if function.__module__.startswith(f"{__package__}."):  # no other source is watched for edits
+            dispatcher._cache = _Cache(function)
     return cast(F, dispatcher)
 
 
@@ -122,10 +123,13 @@ extending.register_model(_Helper)(extending.models.OpaqueModel)
 
 
 class _Cache(FunctionCache):
-    """numba's cache, in a folder of our choosing and with a file for each signature."""
+    """numba's cache, in a folder of our choosing and with a file for each signature.
+
+    `cache=True` has no hook for the second, so this leans on numba's internals, and pyproject.toml caps its version.
+    """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder(function.__module__)  # type: ignore[attr-defined]
+        previous, config.CACHE_DIR = config.CACHE_DIR, _cache_folder()  # type: ignore[attr-defined]
         try:
             super().__init__(function)  # type: ignore[no-untyped-call]
         finally:
@@ -165,22 +169,19 @@ class _Entries(NamedTuple):
 
 
 @functools.cache
-def _cache_folder(module: str) -> str:
-    """A writable folder named after the module's sources. Raises OSError if there is none.
+def _cache_folder() -> str:
+    """A writable folder named after the package's sources. Raises OSError if there is none.
 
     numba notices edits to a kernel's own file only, and would keep stale copies of what it calls from others.
     """
-    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("skittish").expanduser()
-    folder = Path(root, _fingerprint(module)[:16]).absolute()
+    sources = b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("skittish").expanduser())
+    folder = (root / hashlib.sha256(sources).hexdigest()[:16]).absolute()
     folder.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # it may be read-only, or another process may be pruning too
+        os.utime(folder)
+        for old in sorted(root.glob("[0-9a-f]" * 16), key=os.path.getmtime)[:-_CACHES_KEPT]:
+            shutil.rmtree(old)
     if not os.access(folder, os.W_OK):
         raise PermissionError(folder)
     return str(folder)
-
-
-@functools.cache
-def _fingerprint(module: str) -> str:
-    """A hash of the module's source and of all the package's modules that it imports, however indirectly."""
-    source = _SOURCE_ROOT.joinpath(*module.split(".")).with_suffix(".py").read_bytes()
-    imported = "".join(_fingerprint(name.decode()) for name in _IMPORT.findall(source))
-    return hashlib.sha256(source + imported.encode()).hexdigest()
