@@ -75,7 +75,7 @@ class Planner:
     def deliberate(self, budget: float) -> None:
         """Search for ways to meet the aim, and then, unless the best is as safe as can be, for ways merely to last."""
         settings, search, random = self._tuning.planner, self._tuning.search, self._random
-        style, budget = search, budget * (settings.on_the_way if self._aim.tail else 1)
+        style = search
         while self._aim.finish >= 0 and (left := self._affordable(budget * self._effort())) > 0:
             self._search(0, self._aim, style, min(left, settings.one_search * budget))
             style = search._replace(caution=search.caution * settings.variety ** (random() - 1 / 3))

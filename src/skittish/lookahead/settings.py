@@ -81,7 +81,6 @@ class PlannerSettings(NamedTuple):
     loyalty: float = 0.03  # how much better than the plan in hand a new one must be
     good_enough: float = 0.95  # the share of worlds in which a plan must succeed to end the search
     ideal: float = 1.25  # the worth at which the effort to do better would fall to none; it is full at `alive`
-    on_the_way: float = 0.5  # the share of the budget for any aim short of winning
     one_search: float = 0.4  # the most of the budget that a search may take
     variety: float = 32.0  # the factor over which searches vary their caution, so as to find different plans
     one_hold: float = 0.1  # the same, for a way merely to last
