@@ -80,7 +80,8 @@ class Tracker:
         for _, _, _, speed, _, _, obstacle, distance in self._rows:
             # The robot can itself bring contact about, so danger owes nothing to a guess that a hazard is slow.
             contacts[obstacle].append(distance / speed if speed > 1 else distance)
-        self.danger = danger(*contacts, cornered=1 - room / _OPEN_GROUND[self._chart.neighbours])
+        cornered = 1 - room / _OPEN_GROUND[self._chart.neighbours] if room else 0.0  # measured only with one near
+        self.danger = danger(*contacts, cornered=cornered)
 
     def records(self, threats: Threats) -> NDArray[np.void]:
         return self.tracks.records.take(threats["track"])

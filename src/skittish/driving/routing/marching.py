@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
-from skittish.world.raster import Points, Raster, interpolate, length
+from skittish.world.raster import Points, Raster, interpolate, length, locate, unit
 
 Nodes = NDArray[np.float32]  # [rows, columns]
 
@@ -202,12 +202,13 @@ def _descend(field: Raster, spot: complex, spots: Points) -> int:
     for count in range(len(spots)):
         spots[count] = spot
         row, column = min(max(round(spot.imag), 1), rows - 2), min(max(round(spot.real), 1), columns - 2)
-        here, gradient = interpolate(field, spot)
-        onward = spot - gradient * (1 / length(gradient))
-        if math.isfinite(length(onward)) and interpolate(field, onward)[0] < here - 0.5 * length(gradient):
-            spot = onward
-            continue
-        lowest = min(here, costs[row, column]) if math.isfinite(here) else costs[row, column]
+        lowest = float(costs[row, column])
+        if _is_finite(field, spot):
+            here, gradient = interpolate(field, spot)
+            onward, lowest = spot - unit(gradient), min(here, lowest)
+            if _is_finite(field, onward) and interpolate(field, onward)[0] < here - 0.5 * length(gradient):
+                spot = onward
+                continue
         for y in range(row - 1, row + 2):
             for x in range(column - 1, column + 2):
                 if costs[y, x] < lowest:
@@ -215,3 +216,13 @@ def _descend(field: Raster, spot: complex, spots: Points) -> int:
         if spot == spots[count]:
             return count + 1
     return len(spots)
+
+
+@inlined
+def _is_finite(field: Raster, spot: complex) -> bool:
+    """Whether the four nodes round a spot have been reached. `interpolate` must not be given any other."""
+    row, column, _, _ = locate(field.values.shape, field.corner, field.step, spot)
+    y, x = int(row), int(column)
+    return math.isfinite(
+        field.values[y, x] + field.values[y, x + 1] + field.values[y + 1, x] + field.values[y + 1, x + 1]
+    )
