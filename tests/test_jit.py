@@ -48,13 +48,13 @@ os.replace = meet
 
 class Install:
     def __init__(self, root):
-        self.package, self.cache = root / "site" / "skittish", root / "cache"
+        self.package, self.cache = root / "site" / "skittish", root / "cache" / "skittish"
         self.package.mkdir(parents=True)
         shutil.copy(Path(skittish.__file__).with_name("_jit.py"), self.package)
         for name, source in {"__init__": "", "callee": CALLEE.format(2), "caller": CALLER}.items():
             (self.package / f"{name}.py").write_text(source)
         kept = {key: value for key, value in os.environ.items() if not key.startswith(("NUMBA", "XDG"))}
-        self.env = kept | {"NUMBA_CACHE_DIR": str(self.cache), "PYTHONPATH": str(self.package.parent)}
+        self.env = kept | {"NUMBA_CACHE_DIR": str(self.cache.parent), "PYTHONPATH": str(self.package.parent)}
 
     def start(self, values, prelude=""):
         command = [sys.executable, "-B", "-c", SCRIPT.format(prelude, values)]

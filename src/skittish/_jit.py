@@ -175,7 +175,8 @@ def _cache_folder() -> str:
     numba notices edits to a kernel's own file only, and would keep stale copies of what it calls from others.
     """
     sources = b"".join(path.read_bytes() for path in sorted(_PACKAGE.rglob("*.py")))
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("skittish").expanduser())
+    shared = os.environ.get("NUMBA_CACHE_DIR")  # what else is in there is not ours to prune
+    root = Path(shared, "skittish") if shared else platformdirs.user_cache_path("skittish").expanduser()
     folder = (root / hashlib.sha256(sources).hexdigest()[:16]).absolute()
     folder.mkdir(parents=True, exist_ok=True)
     with suppress(OSError):  # it may be read-only, or another process may be pruning too
