@@ -87,8 +87,9 @@ def new_tracks(room: int, stream: Stream, old: Tracks | None = None) -> Tracks:
     beliefs = np.zeros((room, len(PACE_PRIOR)), np.float32), np.zeros((room, HABITS), np.float32)
     fits = np.zeros((2, MANNERS, POLICIES), np.float32)
     tracks = Tracks(np.zeros(room, TRACK), *beliefs, np.zeros(1, OPPONENT), fits, stream)
-    for new, kept in zip(tracks[:3], old or (), strict=False):
-        new[: len(kept)] = kept
+    if old is not None:
+        kept = len(old.records)
+        tracks.records[:kept], tracks.paces[:kept], tracks.habits[:kept] = old.records, old.paces, old.habits
     return tracks
 
 
