@@ -77,11 +77,14 @@ def test_a_file_can_say_all_that_a_scenario_can(load):
     [
         ("\n", " \r\n\r\n"),
         ("map:", "\ufeff# Étage 2\n---\nMAP :"),
+        ("map:", "%YAML:1.0\n---\nmap:"),
         ("  ", "\t"),
         ("work_per_tick", "Work per-tick"),
         ("neighbours", "neighbors"),
         ("patroller", "' Patroller'"),
         ("1000", "1e3"),
+        ("1000", "01_000"),
+        ("tick: 3,", "<<: {tick: 3},"),
         ("0.5", "'5E-1'"),
         ("false", "No"),
         ("[4, 0]", "(4, 0)"),
@@ -95,6 +98,11 @@ def test_a_typed_file_equals_a_clean_one(load, clean, typed):
 def test_given_positions_override_marked_ones(load):
     scenario = load(DRAWING + "start: [1, 1]\ngoal: null\nopponents:\n")
     assert (scenario.start, scenario.goal, scenario.name) == ((1, 1), None, "game")
+
+
+@pytest.mark.parametrize("name", ["no", "1:30", "2027-01-02"])
+def test_a_name_that_yaml_once_took_for_something_else_stays_text(load, name):
+    assert load(f"{DRAWING}name: {name}").name == name
 
 
 def test_a_generated_map(load):
@@ -134,7 +142,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" fo
         (DRAWING + "opponents: {kind: guard}", "line 5, opponents: expected a list"),
         (DRAWING + "name: !!python/object/apply:os.getcwd []", "line 5: this is not valid YAML"),
         (DRAWING + "limit: 1\nLimit: 2", "line 6: the key 'limit' is given twice"),
-        (DRAWING + "limit: 1\nlimit: 2", "line 6: .*duplicate key"),
+        (DRAWING + "limit: 1\nlimit: 2", "line 6: the key 'limit' is given twice"),
         (DRAWING + "limit: 1.5", "line 5, limit: expected a whole number, not 1.5"),
         (DRAWING + "start: [1, 4]", "line 5, start: .*x and y swapped"),
         (DRAWING + "start: [0,5, 1,5]", "line 5, start: expected a position"),
@@ -155,7 +163,7 @@ LAUGHS = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" fo
         ("map:hall.yaml", "a space after the colon"),
         (LAUGHS, "aliases expanded"),
         ("map: &loop [*loop]", "aliases expanded"),
-        ("[" * 100, "nested too deeply"),
+        ("[" * 100_000, "nested too deeply"),
         ("#" * 2**21, "over the limit"),
     ],
     ids=lambda value: value[-30:],

@@ -7,12 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
+import yaml
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
-from ruamel.yaml import YAML
-from ruamel.yaml.composer import MaxDepthExceededError
-from ruamel.yaml.constructor import SafeConstructor
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from skittish.errors import SkittishError, unknown_name
 from skittish.formats.files import check_input, naming
@@ -25,6 +22,13 @@ Key = str | int  # of a mapping or a list
 Model = TypeVar("Model", bound=BaseModel)
 
 _AMERICAN = {"neighbors": "neighbours", "meters": "metres"}
+_SCALARS = {  # any other is text
+    "null": "|~|null|Null|NULL",
+    "bool": "true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?\d(_?\d)*|0x[\da-fA-F]+|0o[0-7]+",
+    "float": r"[-+]?((\d(_?\d)*(\.\d*)?|\.\d+)([eE][-+]?\d+)?|\.(inf|Inf|INF))|\.(nan|NaN|NAN)",
+    "merge": "<<",
+}
 _EXPECTED = {  # by the first word of pydantic's type of error
     "int": "expected a whole number",
     "float": "expected a number",
@@ -69,22 +73,32 @@ class Document(BaseModel):
             return given
         known = [field.alias or name for name, field in cls.model_fields.items()]
         absent = set(known) - set(map(tidy, given))
+        is_strict = cls.model_config["extra"] == "forbid"
         tidied = {}
         for written, value in given.items():
             if (key := tidy(str(written))) in tidied:
                 raise _BadKeyError(written, f"the key {key!r} is given twice")
-            suspect = cls.model_config["extra"] == "forbid" or difflib.get_close_matches(key, absent, cutoff=0.7)
-            if key not in known and suspect:
+            if key not in known and (is_strict or difflib.get_close_matches(key, absent, cutoff=0.7)):
                 raise _BadKeyError(written, unknown_name("key", written, known))
             tidied[key] = value
         return tidied
 
 
-class _Constructor(SafeConstructor):
-    """Builds plain data only. A name that looks like a date stays text."""
+class _Loader(yaml.CSafeLoader):
+    """libyaml, which is five to eight times as quick here as a parser in Python, with the scalars of YAML 1.2.
+
+    In PyYAML's own 1.1, `5e-2` is text, `010` is 8, `no` is false, and a name can turn into a date.
+    """
 
 
-_Constructor.add_constructor("tag:yaml.org,2002:timestamp", SafeConstructor.construct_yaml_str)
+def _integer(_: _Loader, node: ScalarNode) -> int:
+    return int(node.value, 0 if node.value.startswith(("0x", "0o")) else 10)
+
+
+_Loader.add_constructor("tag:yaml.org,2002:int", _integer)
+_Loader.yaml_implicit_resolvers = {}
+for _tag, _pattern in _SCALARS.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(rf"({_pattern})\Z", re.ASCII), None)
 
 
 class Source:
@@ -94,17 +108,15 @@ class Source:
         check_input(path, MAX_YAML_BYTES)
         # YAML forbids the tabs and no-break spaces that editors and web pages leave behind.
         text = path.read_text(encoding="utf-8-sig").expandtabs(2).replace("\xa0", " ")
-        yaml = YAML(typ="safe", pure=True)
-        yaml.Constructor, yaml.max_depth = _Constructor, MAX_YAML_DEPTH
+        text = re.sub(r"\A%YAML:", "#", text)  # as OpenCV begins a file
         try:
-            self._root = yaml.compose(text)
-            _check_expansion(self._root)
-            data = None if self._root is None else yaml.constructor.construct_document(self._root)
-        except (MaxDepthExceededError, RecursionError):
-            raise SkittishError("it is nested too deeply") from None
-        except MarkedYAMLError as error:
+            _check_depth(text)
+            self._root = (loader := _Loader(text)).get_single_node()
+            _check_nodes(self._root)
+            data = self._root and loader.construct_document(self._root)
+        except yaml.MarkedYAMLError as error:
             raise SkittishError(_syntax_message(error)) from None
-        except (YAMLError, ValueError, TypeError, LookupError, AssertionError, OverflowError) as error:
+        except (yaml.YAMLError, ValueError, TypeError, LookupError, AttributeError, RecursionError) as error:
             raise SkittishError(f"this is not valid YAML: {str(error).splitlines()[0]:.200}") from None
         if not isinstance(data, dict):
             raise SkittishError("expected lines of the form `key: value`, with a space after the colon")
@@ -162,22 +174,35 @@ class Source:
         return line + 1, found
 
 
-def _check_expansion(root: Node | None) -> None:
-    """Refuse aliases that expand enormously or for ever, before anything expands them."""
+def _check_depth(text: str) -> None:
+    """Nodes are built by recursion in C, which would overflow the stack."""
+    depth = 0
+    for event in iter(_Loader(text).get_event, None):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_YAML_DEPTH:
+            raise SkittishError("it is nested too deeply")
+
+
+def _check_nodes(root: Node | None) -> None:
+    """Refuse a repeated key, and aliases that expand enormously or for ever, before anything expands them."""
     nodes = [root]
     for node in nodes:
         if isinstance(node, MappingNode):
-            nodes += (part for entry in node.value for part in entry)
+            seen: dict[str, Node] = {}
+            for key, value in node.value:
+                if isinstance(key, ScalarNode) and seen.setdefault(key.value, key) is not key:
+                    raise SkittishError(f"line {key.start_mark.line + 1}: the key {key.value!r:.60} is given twice")
+                nodes += key, value
         elif isinstance(node, SequenceNode):
             nodes += node.value
         if len(nodes) > MAX_YAML_VALUES:
             raise SkittishError(f"with its aliases expanded, it is over the limit of {MAX_YAML_VALUES:,} values")
 
 
-def _syntax_message(error: MarkedYAMLError) -> str:
-    mark = error.problem_mark or error.context_mark
+def _syntax_message(error: yaml.MarkedYAMLError) -> str:
+    line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
     begun = f" ({error.context}, from line {error.context_mark.line + 1})" if error.context_mark else ""
-    return f"line {mark.line + 1}: this is not valid YAML: {error.problem:.200}{begun}"
+    return f"{line}this is not valid YAML: {error.problem:.200}{begun}"
 
 
 def _complaint(fault: Any) -> str:
