@@ -27,8 +27,18 @@ def hunt(seed: int) -> sk.DriveScenario:
     return sk.deal(FLOORS[seed % 3], seed, opponents=(1, 2), speeds=(0.7, 0.85), **TOLD)
 
 
-def stand_off(seed: int) -> sk.DriveScenario:
+def guard(seed: int) -> sk.DriveScenario:
     return sk.deal(FLOORS[seed % 3], seed, size=20, kinds="guard", speeds=(0.7, 0.85), **TOLD | {"limit": 45})
+
+
+def squeeze(seed: int) -> sk.DriveScenario:
+    corridor, stander = (
+        sk.Grid(np.zeros((24, 120), bool), resolution=0.05),
+        sk.Actor("still", (3, 0.4 + seed % 15 / 200)),
+    )
+    return sk.DriveScenario(
+        corridor, (1, 0.6), (5, 0.6), [stander], lidar=None, tracker=sk.Tracker(noise=0.04), limit=60
+    )
 
 
 def building(seed: int) -> sk.DriveScenario:
@@ -38,7 +48,8 @@ def building(seed: int) -> sk.DriveScenario:
 SUITES = {
     "20 people in a hall": crowd,
     "1 or 2 hunters": hunt,
-    "a guard by the goal": stand_off,
+    "a guard by the goal": guard,
+    "someone stands in a narrow corridor": squeeze,
     "5 people, lidar only": building,
 }
 ENTRANTS = {"mppi": ("mppi", {}), "skittish": ("skittish", {})} | {
@@ -83,7 +94,7 @@ def step_among(count: int, side: float = 30.0) -> float:
     return float(np.mean(seconds))
 
 
-def main(games: int = 120) -> None:
+def main(games: int = 60) -> None:
     header = ["Controller", "Caught", "Crashed", "Late", "Time", "Mean step", "p99"]
     for name, suite in SUITES.items():
         print_table(f"{games} games: {name}", header, compare(suite, games))

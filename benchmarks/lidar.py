@@ -10,10 +10,10 @@ from scipy import ndimage
 import skittish as sk
 from benchmarks.timing import duration, print_table
 from skittish.driving.mapping import Floor
-from skittish.driving.perception.lidar import Lidar
+from skittish.driving.perception.lidar import ScanProcessor
 from skittish.driving.scan import checked
 from skittish.driving.settings import Tuning
-from skittish.driving.tracking import Tracker
+from skittish.driving.tracking.tracker import MoverTracker
 
 CHASSIS = sk.Chassis(max_speed=0.6)
 GAMES = 8
@@ -27,7 +27,7 @@ def scan_time(beams: int, reach: float, mapped: bool) -> float:
     game = sk.deal("warehouse", size=60, chassis=CHASSIS, opponents=8, kinds="person", lidar=sk.Lidar(beams, reach))
     grid = game.grid if mapped else game.grid.replace(np.full(game.grid.occupancy.shape, -1))
     world, driver = sk.DriveSimulator(game), sk.Driver(game.grid, game.goal, CHASSIS)
-    floor, tracker, lidar, spent = Floor(grid), Tracker(0.25), Lidar(CHASSIS.radius, 0.25, Tuning()), []
+    floor, tracker, lidar, spent = Floor(grid), MoverTracker(0.25), ScanProcessor(CHASSIS.radius, 0.25, Tuning()), []
     while world.outcome is None and len(spent) < STEPS:
         now, (x, y, heading), _, scan = reading = world.sense()[:4]
         began = time.thread_time()

@@ -9,6 +9,8 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
+from skittish.driving.settings import DriveSettings, Tuning
+from skittish.errors import SkittishWarning
 
 PERIOD = 0.1
 
@@ -300,14 +302,19 @@ def test_no_kernel_is_compiled_or_loaded_in_a_step():
 import gc, numba, skittish as sk
 from dataclasses import replace
 from skittish.driving.planning.warm_up import warm_up
+def kernels():
+    return [each for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher)]
 def loaded():
-    kernels = (each for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher))
-    return {(kernel.__name__, str(signature)) for kernel in kernels for signature in kernel.signatures}
-lobby = replace(sk.example("lobby"), tracker=sk.Tracker())
-sk.run(replace(lobby, limit=1), "dwa")
-driver, world = sk.Driver(lobby.grid, lobby.goal, lobby.chassis), sk.DriveSimulator(lobby)
+    return {(kernel.__name__, str(signature)) for kernel in kernels() for signature in kernel.signatures}
+driver = sk.Driver(sk.Grid([[True]]))  # as the ROS node begins
+ours = [kernel for kernel in kernels() if ".driving." in kernel.__module__ and "nogil" in kernel.targetoptions]
+print([kernel.__name__ for kernel in ours if not kernel.signatures])
+lobby = replace(sk.example("lobby"), tracker=sk.Tracker(), chassis=driver.chassis)
+world = sk.DriveSimulator(lobby)
+world.step((0, 0, 0))
 before = loaded()
 warm_up()  # it must need the very signatures that a driver does
+driver.grid, driver.goal = lobby.grid, lobby.goal
 for step in range(120):
     now, (x, y, heading), opponents, scan = world.sense()[:4]
     if step == 60:
@@ -318,13 +325,19 @@ for step in range(120):
         world.reset()
 print(sorted(name for name, _ in loaded() - before))
 """
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "[]\n"
+    unused, late = subprocess.check_output([sys.executable, "-c", program], text=True).splitlines()
+    assert (unused, late) == ("['_find_blocked']", "[]")  # that one is a grid navigator's, which loads it when built
 
 
 def test_a_deadline_or_budget_of_nothing_still_drives():
     for settings_ in ({"deadline": 0}, {"budget": 0}, {"budget": lambda danger: 0}, {"without": "lookahead"}):
         command = sk.Driver(room(), (5, 3), **settings_).step(0, (1, 3, 0), [(2, 3)])
         assert (command.mode, command.forward) == ("travel", pytest.approx(0.1))
+
+
+def test_a_part_that_only_a_navigator_in_cells_has_is_ignored_with_a_warning():
+    with pytest.warns(SkittishWarning, match="ignores it"):
+        sk.Driver(room(), without="shield")
 
 
 @settings(max_examples=15, phases=[Phase.generate])
@@ -422,6 +435,8 @@ def test_the_default_navigator_drives_and_takes_a_new_goal():
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), [sk.Sighting((2, 2), velocity=3)]), "velocity"),
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), [sk.Sighting((2, 2), hostile="yes")]), "hostile"),
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), [sk.Sighting((2, 2), id=7)] * 2), "same id"),
+        (lambda: sk.Driver(room(), tuning=Tuning(drives=DriveSettings(doubling=0))), "drives.doubling .* above 0"),
+        (lambda: sk.Driver(room(), tuning=Tuning(passers=DriveSettings())), "passers must be a PasserCosts"),
         (lambda: sk.Driver(room(), period=1, timeout=1), "timeout"),
         (lambda: sk.Driver(room()).step(0, (1, 1)), "heading"),
         (lambda: sk.Driver(room()).step(0, (1, 1, 0), [(1, 2, 3), (4, 5, 6)]), "opponents"),

@@ -52,6 +52,12 @@ def test_a_jump_is_not_taken_for_motion(odometry):
     assert odometry.lag == pytest.approx(0.2)
 
 
+def test_a_base_that_is_held_still_whatever_it_is_told_makes_no_jumps(odometry):
+    for step in range(30):
+        assert odometry.measure(step / 10, (1.0, 2.0, 0.0), None) is None
+        odometry.command(step / 10, (1.0, 0.0, 1.5))
+
+
 def test_with_odometry_the_least_jump_shows(odometry):
     jumps, _ = weave(odometry, 0.0, [0.1] * 40, error=lambda now: 0.01 * (now > 2.05), smooth=True)
     assert list(jumps) == [2.1]

@@ -12,11 +12,12 @@ from hypothesis import strategies as st
 
 from skittish import Chassis, Driver, Grid, Scan, SkittishError
 from skittish.driving.mapping import Floor
-from skittish.driving.perception.lidar import Lidar
+from skittish.driving.perception.lidar import ScanProcessor
 from skittish.driving.perception.settings import CornerSettings, EvidenceSettings
 from skittish.driving.scan import beams_of, checked
 from skittish.driving.settings import Tuning
-from skittish.driving.tracking import Tracker, sighted
+from skittish.driving.tracking.tracker import MoverTracker
+from skittish.driving.tracking.tracks import sighted
 
 HOME = 3 + 5j
 
@@ -56,7 +57,7 @@ class Rig:
 
     def __init__(self, walls=ROOM, *, mapped=False, beams=360, hertz=10, view=math.tau, noise=0.01, **lidar):
         self.floor = Floor(Grid(np.full((200, 200), 0 if mapped else -1), resolution=0.05))
-        self.tracker, self.lidar = Tracker(0.3), Lidar(0.2, 0.3, Tuning())
+        self.tracker, self.lidar = MoverTracker(0.3), ScanProcessor(0.2, 0.3, Tuning())
         self.walls, self.hertz, self.noise, self.now, self.rng = walls, hertz, noise, 0.0, np.random.default_rng(0)
         self.angles, self.reported = (np.arange(beams) / beams - 0.5) * view, lidar.pop("reported", lambda r: r)
         self.limits = {"range_max": 10.0} | lidar
@@ -225,6 +226,14 @@ def test_a_jump_of_the_pose_makes_no_movers():
     assert not any(map(len, rig.watch(2, robot=lambda now: (HOME * turn + offset + 0.3 * (now - 2), 0.1))))
 
 
+def test_a_pose_that_is_corrected_onto_what_was_scanned_is_not_lost_for_good():
+    driver, angles = Driver(Grid(np.zeros((200, 200), bool), resolution=0.05), (2, 8)), np.radians(np.arange(360))
+    for tick, at in enumerate([HOME] * 10 + [4.02 + 5j] * 10):  # the first pose was wrong by a metre
+        ranges = ranges_among(box(4.02, 4, 4.5, 6), [], HOME, angles)
+        command = driver.step(tick / 10, (at.real, at.imag, 0), scan=Scan(ranges, 0, angles[1], 8, range_min=0.15))
+    assert command.mode != "lost"
+
+
 @pytest.mark.parametrize("view", [math.tau, -math.tau])
 def test_a_wall_makes_a_blind_corner_and_a_post_does_not(view):
     rig = Rig(ROOM + box(1, 5.6, 5, 9), view=view)
@@ -258,7 +267,11 @@ def test_the_driver_swings_wide_of_a_blind_corner(chance, wide):
     mount=st.tuples(*[st.floats(-1e3, 1e3) | st.floats(-1, 1)] * 3),
 )
 def test_no_scan_clears_a_mapped_wall_or_makes_a_wild_track(ranges, angles, limits, mount):
-    floor, tracker, lidar = Floor(Grid(np.eye(40), resolution=0.05)), Tracker(0.3), Lidar(0.2, 0.3, Tuning())
+    floor, tracker, lidar = (
+        Floor(Grid(np.eye(40), resolution=0.05)),
+        MoverTracker(0.3),
+        ScanProcessor(0.2, 0.3, Tuning()),
+    )
     for tick in range(4):
         tracker.advance(tick / 10)
         scan = checked(Scan(np.roll(ranges, tick), *angles, *limits, mount))
@@ -269,7 +282,7 @@ def test_no_scan_clears_a_mapped_wall_or_makes_a_wild_track(ranges, angles, limi
 
 def test_evidence_that_would_overflow_is_refused():
     with pytest.raises(SkittishError, match="most and longest"):
-        Lidar(0.2, 0.3, Tuning(evidence=EvidenceSettings(most=100)))
+        ScanProcessor(0.2, 0.3, Tuning(evidence=EvidenceSettings(most=100)))
 
 
 @pytest.mark.skipif("SKITTISH_SCANS" not in os.environ, reason="SKITTISH_SCANS is not set")

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from skittish.driving.drives import Boredom
+from skittish.driving.drives import StandOff
 from skittish.driving.planning.carrots import carrots_for, gather_carrots
 from skittish.driving.planning.costs.contact import nearness
 from skittish.driving.planning.costs.hunters import capture, elude
@@ -159,9 +159,10 @@ def test_a_hunter_catches_whoever_waits_for_it_and_not_whoever_outruns_it():
     )
 
 
-def test_boredom_doubles_urgency_with_each_spell_of_no_progress_and_fades_with_progress():
-    boredom = Boredom(1.0, DriveSettings(patience=10.0, most_urgency=4.0))
-    stuck = [boredom.urgency(1.0, 50.0) for _ in range(40)]
-    assert stuck[20] / stuck[10] == pytest.approx(2)
-    assert stuck[-1] == pytest.approx(4)
-    assert [boredom.urgency(1.0, 49.0 - gone) for gone in range(20)][-1] == pytest.approx(1)
+def test_once_patience_runs_out_urgency_doubles_with_each_spell_of_no_progress_and_fades_with_progress():
+    stand_off = StandOff(1.0, DriveSettings(patience=5.0, doubling=10.0, most_urgency=4.0))
+    stand_off.urgency(1.0, 50.0)
+    stuck = [stand_off.urgency(1.0, 50.0) for _ in range(40)]
+    assert (stuck[4], stuck[14], stuck[24], stuck[-1]) == pytest.approx((1, 2, 4, 4))
+    gaining = [stand_off.urgency(1.0, 49.0 - gone) for gone in range(30)]
+    assert (gaining[9], gaining[-1]) == pytest.approx((2, 1))

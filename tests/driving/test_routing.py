@@ -9,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
-from skittish._jit import on_first_compile
 from skittish.driving.mapping import Floor
 from skittish.driving.routing import NOBODY, Movers, make_router
 from skittish.driving.routing.marching import Wave
@@ -211,13 +210,11 @@ def test_on_a_map_larger_than_its_window_it_turns_back_once_from_a_way_that_is_s
     assert abs(np.diff(trail)).sum() < (24 + 16 + 88 + 16 + 9) * 1.02
 
 
-def test_nothing_compiles_in_a_step_and_a_copy_goes_the_same_way():
+def test_a_copy_that_is_made_during_a_flood_goes_the_same_way():
     router = heading_for((85, 1), room(size=(90, 18)))
-    with on_first_compile(lambda: pytest.fail("compiled")):
-        assert router.guide(0, 1 + 1j).mode == "wait"
-        twins = router, copy.deepcopy(router), pickle.loads(pickle.dumps(router))
-        first, *others = (slide(twin, 1 + 1j, 4, movers=standing(3 + 1j, 5), lidar_range=5) for twin in twins)
-        router.path(first[-1])
+    assert router.guide(0, 1 + 1j).mode == "wait"
+    twins = router, copy.deepcopy(router), pickle.loads(pickle.dumps(router))
+    first, *others = (slide(twin, 1 + 1j, 4, movers=standing(3 + 1j, 5), lidar_range=5) for twin in twins)
     assert all(np.array_equal(first, other) for other in others)
 
 

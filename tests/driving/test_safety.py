@@ -31,6 +31,11 @@ def test_with_no_way_out_it_brakes_along_its_arc():
     assert answer(3.7, (1.0, 0.0, 0.5), (1.0, 0.0, 0.0)) == pytest.approx((0.9, 0, 0.45))
 
 
+@pytest.mark.parametrize("wanted", [(math.nan, 0.0, 0.0), (1.0, 0.0, math.nan)])
+def test_a_velocity_that_is_not_a_number_is_never_sent(wanted):
+    assert answer(0.0, (1.0, 0.0, 0.5), wanted) == pytest.approx((0.9, 0, 0.45))
+
+
 @given(holonomic=st.booleans(), seed=st.integers(0, 1000))
 def test_whatever_is_wanted_and_however_late_a_step_the_wall_is_never_touched(holonomic, seed):
     rng, chassis = np.random.default_rng(seed), BASE._replace(holonomic=holonomic)

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from skittish.driving.perception.settings import TrackingSettings
-from skittish.driving.tracking import INTRUDING, Tracker, sighted
+from skittish.driving.tracking.settings import TrackingSettings
+from skittish.driving.tracking.tracker import MoverTracker
+from skittish.driving.tracking.tracks import INTRUDING, sighted
 
 
 def step(tracker, now, places, names=(), time=None, **fields):
@@ -16,7 +17,7 @@ def step(tracker, now, places, names=(), time=None, **fields):
 
 
 def test_it_is_the_textbook_kalman_filter():
-    tracker, settings, rng = Tracker(0.3), TrackingSettings(), np.random.default_rng(0)
+    tracker, settings, rng = MoverTracker(0.3), TrackingSettings(), np.random.default_rng(0)
     state, covariance = np.zeros(2), np.diag([1.0, settings.first_speed**2])
     move, push = np.array([[1, 0.1], [0, 1]]), settings.manoeuvring * np.array([[1e-3 / 3, 5e-3], [5e-3, 0.1]])
     for tick, x in enumerate(np.arange(20) / 10 + rng.normal(0, 0.03, 20)):
@@ -32,7 +33,7 @@ def test_it_is_the_textbook_kalman_filter():
 
 @pytest.mark.parametrize("count", [63, 64, 640])
 def test_shuffled_sightings_keep_their_tracks(count):
-    tracker, rng = Tracker(0.3), np.random.default_rng(0)
+    tracker, rng = MoverTracker(0.3), np.random.default_rng(0)
     starts, velocities = 2.0 * np.arange(count), np.exp(7j * rng.random(count))
     step(tracker, 0, starts)
     for tick in range(1, 6):
@@ -42,14 +43,14 @@ def test_shuffled_sightings_keep_their_tracks(count):
 
 
 def test_a_late_sighting_is_carried_forward():
-    tracker = Tracker(0.3)
+    tracker = MoverTracker(0.3)
     for tick in range(20):
         tracks = step(tracker, tick / 10, [tick / 10 - 0.1], time=tick / 10 - 0.1)
     assert tracks["at"] == pytest.approx([1.9], abs=0.01)
 
 
 def test_numbers_rise_though_candidates_are_confirmed_out_of_turn():
-    tracker = Tracker(0.3)
+    tracker = MoverTracker(0.3)
     for tick in range(8):
         tracks = step(tracker, tick / 10, [max(tick - 4, 0) / 10, 5 + tick / 10], proof=INTRUDING, noise=0.03)
     assert tracks["number"].tolist() == [0, 1]
@@ -57,7 +58,7 @@ def test_numbers_rise_though_candidates_are_confirmed_out_of_turn():
 
 
 def test_ids_outweigh_places_and_a_given_radius_outweighs_a_measured_one():
-    tracker = Tracker(0.3)
+    tracker = MoverTracker(0.3)
     step(tracker, 0.0, [0, 0.5], ["a", "b"], radius=[0.4, 0.5])
     step(tracker, 0.1, [0, 0.5], ["b", "a"])
     tracks = step(tracker, 0.1, tracker.tracks["at"], proof=INTRUDING, noise=0.03, radius=0.2, sized=True)

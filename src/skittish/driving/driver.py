@@ -1,23 +1,21 @@
 """The driver: checks what a robot senses, and answers with a velocity or a stop."""
 
-import functools
 import math
 import time
 from collections.abc import Collection
 from typing import Any
 
-import numpy as np
-
 from skittish.drives.danger import Budget
+from skittish.driving.checks import check_array
 from skittish.driving.effort import allot
-from skittish.driving.inputs import Inputs, Opponents, are_sound, numbers, read_pose, read_sightings, within_range
+from skittish.driving.inputs import Inputs, Opponents, are_sound, read_pose, read_sightings, within_range
 from skittish.driving.mapping import Floor
-from skittish.driving.pipeline import NO_PATH, Pipeline
-from skittish.driving.records import Command
+from skittish.driving.pipeline import Pipeline
+from skittish.driving.records import NO_PATH, Command
 from skittish.driving.routing import make_router
 from skittish.driving.scan import Scan, checked, is_sound
-from skittish.driving.settings import Terms, Tuning
-from skittish.driving.tracking import sighted
+from skittish.driving.settings import Options, Tuning
+from skittish.driving.warm_up import load_kernels
 from skittish.dynamics.chassis import STILL, Chassis, Pose, approach
 from skittish.errors import SkittishError, check_count, check_number
 from skittish.navigators.registry import NavigatorSpec
@@ -65,14 +63,12 @@ class Driver:
     ) -> None:
         if not isinstance(chassis, Chassis):
             raise SkittishError(f"chassis must be a Chassis, such as Chassis(radius=0.2), not {chassis!r}")
-        self.chassis = chassis = chassis.checked()
-        self.period = check_number("period", period, 1e-3)
-        timeout = max(0.5, 2 * self.period) if timeout is None else timeout
-        self.timeout = check_number("timeout", timeout, self.period, above=True)
-        terms = Terms(
+        self._chassis = chassis = chassis.checked()
+        period = check_number("period", period, 1e-3)
+        self._options = options = Options(
             opponent_radius=check_number("opponent_radius", opponent_radius),
-            period=self.period,
-            timeout=self.timeout,
+            period=period,
+            timeout=check_number("timeout", max(0.5, 2 * period) if timeout is None else timeout, period, above=True),
             tolerance=check_number("tolerance", tolerance, above=True),
             heading_tolerance=check_number("heading_tolerance", heading_tolerance, above=True),
             deadline=math.inf if deadline is None else check_number("deadline", deadline),
@@ -83,11 +79,24 @@ class Driver:
         tuning, allowance = allot(tuning.checked(), budget, without)
         floor = Floor(grid, chassis.radius + chassis.margin + tuning.passers.elbow_room)
         router = make_router(floor, chassis, navigator, cell_size, seed, tuning.search, **settings)
-        self._pipeline = Pipeline(router, chassis, terms, tuning, allowance)
+        self._pipeline = Pipeline(router, chassis, options, tuning, allowance)
         self._time: float | None = None
-        self._stopping, self._danger = False, 0.0
+        self._stopping = False
+        self._danger = 0.0
         self.goal = goal
-        _load_kernels()
+        load_kernels()
+
+    @property
+    def chassis(self) -> Chassis:
+        return self._chassis
+
+    @property
+    def period(self) -> float:
+        return self._options.period
+
+    @property
+    def timeout(self) -> float:
+        return self._options.timeout
 
     @property
     def grid(self) -> Grid:
@@ -110,7 +119,7 @@ class Driver:
 
     @goal.setter
     def goal(self, goal: Point | Pose | None) -> None:
-        parts = [] if goal is None else numbers(goal, (-1,), "goal must be (x, y) or (x, y, heading)").tolist()
+        parts = [] if goal is None else check_array(goal, (-1,), "goal must be (x, y) or (x, y, heading)").tolist()
         if goal is not None and not (len(parts) in (2, 3) and all(map(math.isfinite, parts))):
             raise SkittishError(f"goal must be a finite (x, y) or (x, y, heading), not {goal!r}")
         self._pipeline.head_for((parts[0], parts[1]) if parts else None, parts[2] if len(parts) == 3 else None)
@@ -158,10 +167,13 @@ class Driver:
         """
         began = time.perf_counter()
         sensor_time = now if sensor_time is None else sensor_time
-        stamps = (now, now), (pose_time, now), (opponents_time, sensor_time), (scan_time, sensor_time)
-        times = numbers(
-            [usual if own is None else own for own, usual in stamps], (4,), "times must be seconds"
-        ).tolist()
+        stamps = (
+            now,
+            now if pose_time is None else pose_time,
+            sensor_time if opponents_time is None else opponents_time,
+            sensor_time if scan_time is None else scan_time,
+        )
+        times = check_array(stamps, (4,), "times must be seconds").tolist()
         sightings, names = read_sightings(opponents)
         inputs = Inputs(
             now=times[0],
@@ -217,16 +229,3 @@ class Driver:
         if 0 <= spot.imag < rows and 0 <= spot.real < columns:
             return int(floor.cells[int(spot.imag), int(spot.real)])
         return None
-
-
-@functools.cache
-def _load_kernels() -> None:
-    """Take every stage through a few steps, so that none has to compile or load during a real one."""
-    floor, chassis = Floor(Grid(np.zeros((24, 24), bool), resolution=0.25)), Chassis()
-    terms = Terms(0.25, 0.1, 0.5, 0.1, 0.1, math.inf, 0)
-    pipeline = Pipeline(make_router(floor, chassis), chassis, terms, *allot(Tuning(), None, ()))
-    pipeline.head_for((2.5, 2.5), None)
-    for now in (0.0, 0.1):
-        scan, pose = Scan(np.repeat((1.5, 4.0), 20), 0.0, 0.03, 5.0), (0.5, 0.5, 0.0)  # with a blind corner
-        pipeline.perceive(Inputs(now, pose, now - 0.05, None, sighted(np.ones(1, complex)), (), now, scan, now, None))
-        pipeline.decide(now, 0.1, 0.0)

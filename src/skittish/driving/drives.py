@@ -5,7 +5,7 @@ import math
 from skittish._jit import kernel
 from skittish.driving.prediction.intent import Intents
 from skittish.driving.settings import DriveSettings
-from skittish.driving.tracking import Tracks
+from skittish.driving.tracking.tracks import Tracks
 from skittish.dynamics.chassis import Chassis
 from skittish.world.raster import length
 
@@ -25,18 +25,18 @@ def danger_of(tracks: Tracks, intents: Intents, at: complex, chassis: Chassis, s
     return 1 - calm
 
 
-class Boredom:
-    """Grows while the robot makes less than half the progress that it could, and fades while it makes more."""
+class StandOff:
+    """Boredom, as seconds that grow while the robot makes less than half the progress that it could, and else fall."""
 
     def __init__(self, max_speed: float, settings: DriveSettings) -> None:
         self._max_speed, self._settings = max_speed, settings
-        self._stalled, self._to_go = 0.0, math.inf  # s, and m
+        self._boredom = 0.0  # s
+        self._to_go = math.inf  # m
 
     def urgency(self, seconds: float, to_go: float) -> float:
         """How many seconds a second of delay now counts as, `seconds` after the last call."""
         settings, gained = self._settings, min(max((self._to_go - to_go) / self._max_speed, -seconds), seconds)
-        self._stalled = min(
-            max(self._stalled + seconds - 2 * gained, 0), settings.patience * math.log2(settings.most_urgency)
-        )
+        most = settings.patience + settings.doubling * math.log2(settings.most_urgency)
+        self._boredom = min(max(self._boredom + seconds - 2 * gained, 0), most)
         self._to_go = to_go
-        return float(2 ** (self._stalled / settings.patience))
+        return float(2 ** (max(self._boredom - settings.patience, 0) / settings.doubling))

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from skittish.driving.checks import check_array
 from skittish.driving.records import Sighting
 from skittish.driving.scan import Scan
-from skittish.driving.tracking import UNSAID, Sightings, sighted
+from skittish.driving.tracking.tracks import UNSAID, Sightings, sighted
 from skittish.dynamics.chassis import Pose
 from skittish.errors import SkittishError
 
@@ -35,19 +36,8 @@ class Inputs(NamedTuple):
     scan_pose: Pose | None
 
 
-def numbers(given: Any, shape: tuple[int, ...], rule: str) -> NDArray[np.float64]:
-    """An array of this shape, in which -1 is any length."""
-    try:
-        array = np.array(given, np.float64, order="C")
-        if not array.size or array.shape[1:] == shape[1:]:
-            return array.reshape(shape)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise SkittishError(f"{rule}, not {given!r}")
-
-
 def read_pose(given: Any, what: str) -> Pose:
-    x, y, heading = numbers(given, (3,), f"{what} must be (x, y, heading)").tolist()
+    x, y, heading = check_array(given, (3,), f"{what} must be (x, y, heading)").tolist()
     return x, y, heading
 
 
@@ -59,9 +49,8 @@ def read_sightings(opponents: Any) -> tuple[Sightings, list[Hashable]]:
     places, radii, velocities, names, hostile = zip(*told, strict=True)
     sightings = sighted(_points(places, "a sighting's place must be (x, y)"))
     if given := _given(radii):
-        sightings["radius"][list(given)] = sizes = numbers(
-            [*given.values()], (-1,), "a sighting's radius must be metres"
-        )
+        sizes = check_array([*given.values()], (-1,), "a sighting's radius must be metres")
+        sightings["radius"][list(given)] = sizes
         if ((sizes < 0) | (sizes > _LARGEST) & (sizes < math.inf)).any():
             raise SkittishError(f"a sighting's radius must be from 0 to {_LARGEST:g} m, not {[*given.values()]!r}")
     if given := _given(velocities):
@@ -93,7 +82,7 @@ def within_range(inputs: Inputs) -> Inputs:
 
 
 def _points(given: Any, rule: str) -> NDArray[np.complex128]:
-    points = numbers(given, (-1, 2), rule).view(np.complex128)[:, 0]
+    points = check_array(given, (-1, 2), rule).view(np.complex128)[:, 0]
     if len(points) > MOST_SIGHTINGS:
         raise SkittishError(f"{len(points):,} opponents in one step is over the limit of {MOST_SIGHTINGS:,}")
     return points

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, short, subroutine
+from skittish.driving.buffers import Buffer, copy_overlap
 from skittish.errors import SkittishError
 from skittish.world.clearance import FINEST
 from skittish.world.grid import Grid
@@ -51,13 +52,11 @@ class Floor:
         self.saturation = max(saturation, SATURATION)
         self.version = 0
         self.corner = self._evidence_corner = self.step = 0j
-        self.mapped: Occupancy = np.zeros((0, 0), np.int8)
+        self._mapped_buffer, self._cell_buffer = Buffer(np.int8), Buffer(np.int8)
+        self._evidence_buffers = [Buffer(np.int8), Buffer(np.int8)]  # taken in turn, as it is copied between them
+        self._clearance_buffer = Buffer(np.float32)
         self.evidence: Evidence = np.zeros((0, 0), np.int8)
         self.replace(grid)
-        # Load the kernels now, so that no step waits for them.
-        self.clearance(self.corner, 0.0)
-        self.measure(0, 0, 1, 1)
-        _resample(self.evidence, 0j, 1 + 0j, self.evidence[:0])
 
     def replace(self, grid: Grid) -> None:
         """Take another map of the same world. What has been scanned stays where it is, in metres."""
@@ -65,8 +64,7 @@ class Floor:
             raise SkittishError(f"a driver needs a Grid, such as load_map returns, not {type(grid).__name__}")
         split = max(min(math.floor(grid.resolution / FINEST + 1e-6), math.isqrt(_MOST_CELLS // grid.occupancy.size)), 1)
         corner, step = complex(*grid.origin[:2]), cmath.rect(grid.resolution / split, grid.origin[2])
-        if self.mapped.shape != (shape := (split * grid.height, split * grid.width)):
-            self.mapped = np.empty(shape, np.int8)  # only then, as fresh memory costs more than all else here
+        self.mapped: Occupancy = self._mapped_buffer.full((split * grid.height, split * grid.width), FREE)
         upright = grid.occupancy[::-1, None]
         self.mapped.reshape(grid.height, split, -1)[:] = upright.repeat(split, axis=2) if split > 1 else upright
         self.grid = grid
@@ -121,14 +119,14 @@ class Floor:
         self.version += _refresh(*layers, box, self.version + 1, self.changed, _halo(self._scratch), self._stale)
 
     def _move_evidence(self, corner: complex, step: complex) -> None:
-        old, self.evidence = self.evidence, np.zeros(self.mapped.shape, np.int8)
+        old = self.evidence
+        self._evidence_buffers.reverse()
+        self.evidence = self._evidence_buffers[0].full(self.mapped.shape, 0)
         if step == self.step:
             # Whole cells only. The remainder is carried to the next shift, so that many small ones add up to no drift.
             shift = (corner - self._evidence_corner) / step
             up, right = round(shift.imag), round(shift.real)
-            source, target = old[max(up, 0) :, max(right, 0) :], self.evidence[max(-up, 0) :, max(-right, 0) :]
-            rows, columns = np.minimum(source.shape, target.shape)
-            target[:rows, :columns] = source[:rows, :columns]
+            copy_overlap(old, self.evidence, up, right)
             self._evidence_corner += step * complex(right, up)
         else:
             _resample(old, (self._evidence_corner - corner) / step, self.step / step, self.evidence)
@@ -139,10 +137,11 @@ class Floor:
         tiles = rows // TILE + 1, columns // TILE + 1  # of the cells' corners, of which there is one more each way
         self.corner, self.step = corner, step
         self.version += 1
-        self.cells: Occupancy = self.mapped.copy()
+        self.cells: Occupancy = self._cell_buffer.full((rows, columns), FREE)
+        self.cells[:] = self.mapped
         self.changed = np.full(tiles, self.version)
         self._stale = np.ones(tiles, np.bool_)
-        self._clearance = Raster(np.zeros((rows + 1, columns + 1), np.float32), corner, step)
+        self._clearance = Raster(self._clearance_buffer.full((rows + 1, columns + 1), 0), corner, step)
         self._measured = None
         side = TILE + 2 * min(math.ceil(self.saturation / abs(step) - 1e-6), _MOST_HALO)
         self._scratch = np.zeros((3, side + 1, side), np.int16)
@@ -185,7 +184,7 @@ def _combined(given: int, odds: int) -> int:
 def _resample(old: Evidence, offset: complex, scale: complex, new: Evidence) -> None:
     """Copy evidence to cells that are turned or of another size: `offset + scale * old cell` is the new cell."""
     samples = math.ceil(1.5 * abs(scale))  # a side of each old cell, enough to leave no new cell out
-    for row in range(len(old) if len(new) else 0):
+    for row in range(len(old)):
         for column in range(old.shape[1]):
             for sample in range(samples * samples if old[row, column] else 0):
                 within = complex(sample % samples + 0.5, sample // samples + 0.5) * (1 / samples)

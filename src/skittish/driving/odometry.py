@@ -1,7 +1,7 @@
 """Where the base is, and where it will be when the next command reaches it.
 
 Commands are dead-reckoned. The base's lag is the delay at which that best matches how its pose has changed, and what
-no delay explains is a jump in the pose.
+no delay explains is a jump in the pose, unless the base is merely going on as it was, as when a safety stop holds it.
 """
 
 import cmath
@@ -34,8 +34,9 @@ class Odometry:
         self._lags = np.arange(0, settings.longest_lag + 1e-9, settings.lag_step, dtype=np.float64)
         self._misfits = np.zeros(len(self._lags))  # m², the recent mean for each of those
         self._history: History = np.zeros((min(math.ceil(4 * (2 * timeout + settings.longest_lag) / period), 4096), 7))
-        self._time, self._pose, self._smooth = -math.inf, STILL, STILL
-        self._best, self._has_odometry = 0, False
+        self._best = 0  # of the lags
+        self._time, self._pose, self._smooth, self._has_odometry = -math.inf, STILL, STILL, False  # as last measured
+        self._moved = STILL  # between the last two poses
 
     @property
     def lag(self) -> float:
@@ -71,12 +72,13 @@ class Odometry:
         _append(self._history, now, velocity)
 
     def _fit_lag(self, time: float, moved: Pose) -> bool:
-        """Returns whether any lag explains how the base has `moved` since the last pose."""
+        """Returns whether any lag explains how the base has `moved` since the last pose, or how it moved before."""
         settings = self._settings
         usual = settings.least_jump + settings.jump_deviations * math.sqrt(self._misfits[self._best])
         misfit = _fit(self._history, self._time, time, moved, usual**2, settings, self._lags, self._misfits)
         self._best = int(self._misfits.argmin())
-        return misfit <= usual**2
+        change, self._moved = size(between(self._moved, moved), settings.lever), moved
+        return misfit <= usual**2 or change <= usual
 
     def _jump(self, expected: Pose, pose: Pose) -> Jump | None:
         if size(between(expected, pose), self._settings.lever) < 1e-6:

@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from skittish.world.grid import Point
 
+NO_PATH = np.zeros((0, 2))
+
 
 class Sighting(NamedTuple):
     """A mover, with whatever else is known of it. The driver works out what is left as None."""

@@ -75,7 +75,7 @@ def is_admissible(
         spare = interpolate(clearance, complex(pose[0], pose[1]))[0] - least
         if spare < 0:
             return False
-    return True
+    return math.isfinite(speed + velocity[2])
 
 
 @inlined

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skittish._jit import inlined, kernel
+from skittish.driving.checks import check_array
 from skittish.dynamics.chassis import Pose
 from skittish.errors import SkittishError
 from skittish.world.raster import Points, length
@@ -54,10 +55,10 @@ def checked(scan: object) -> Scan:
     """The same scan, in plain floats. Raises unless it has the form of one; see also `is_sound`."""
     if not isinstance(scan, Scan):
         raise SkittishError(f"scan must be a Scan(ranges, angle_min, angle_increment, ...), not {type(scan).__name__}")
-    ranges = _floats(scan.ranges, None, "a scan's ranges must be a list of metres")
-    first, increment, farthest, nearest = _floats(scan[1:5], 4, "a scan's angles and limits must be numbers").tolist()
-    x, y, heading = _floats(scan.mount, 3, "a scan's mount must be (x, y, heading)").tolist()
-    return Scan(ranges, first, increment, farthest, nearest, (x, y, heading))
+    ranges = check_array(scan.ranges, (-1,), "a scan's ranges must be a list of metres")
+    limits = check_array(scan[1:5], (4,), "a scan's angles and limits must be numbers").tolist()
+    mount = check_array(scan.mount, (3,), "a scan's mount must be (x, y, heading)").tolist()
+    return Scan._make((ranges, *limits, tuple(mount)))
 
 
 def is_sound(scan: Scan) -> bool:
@@ -117,13 +118,3 @@ def _noise_of(beams: Beams) -> float:
         if beams.kinds[beam] == ECHO and bend < _SHARPEST:
             total, count = total + math.sqrt(bend), count + 1
     return (total / count / 0.822) ** 2 / math.sqrt(6)  # 0.822 is the mean root of a standard normal's size
-
-
-def _floats(given: object, count: int | None, rule: str) -> NDArray[np.float64]:
-    try:
-        array = np.array(given, np.float64)
-        if array.ndim == 1 and count in (None, len(array)):
-            return array
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise SkittishError(f"{rule}, not {given!r}")

@@ -1,5 +1,6 @@
 """The driver's tuned numbers, a record for each stage."""
 
+import math
 from typing import Any, NamedTuple
 
 from skittish.driving.perception.settings import (
@@ -7,7 +8,6 @@ from skittish.driving.perception.settings import (
     DetectionSettings,
     EvidenceSettings,
     LidarSettings,
-    TrackingSettings,
 )
 from skittish.driving.planning.settings import (
     HunterCosts,
@@ -19,19 +19,28 @@ from skittish.driving.planning.settings import (
 )
 from skittish.driving.prediction.settings import IntentSettings, PredictionSettings
 from skittish.driving.routing.settings import SearchSettings
-from skittish.errors import check_number
+from skittish.driving.tracking.settings import TrackingSettings
+from skittish.errors import SkittishError, check_number
+
+# Tuned numbers that are divided by, in whichever record, and so cannot be 0.
+_SCALES = {
+    *("aim", "cushion", "doubling", "dwell", "elbow_room", "fade", "first_noise", "foresight", "gate", "grudge"),
+    *("hemmed_foresight", "horizon", "hunter_fade", "hunter_horizon", "lag_step", "least_noise", "memory"),
+    *("most_urgency", "noise_memory", "prior_weight", "room", "settling", "sizings", "smoothing", "speed_memory"),
+    *("still", "trust", "unrest_memory", "wall_berth", "wariness"),
+}
 
 
-class Terms(NamedTuple):
-    """What the user has said of the job, checked. `Driver` describes each."""
+class Options(NamedTuple):
+    """What the user has asked of a driver, checked. `Driver` describes each."""
 
-    opponent_radius: float
-    period: float
-    timeout: float
-    tolerance: float
-    heading_tolerance: float
-    deadline: float
-    seed: int
+    opponent_radius: float = 0.25
+    period: float = 0.1
+    timeout: float = 0.5
+    tolerance: float = 0.1
+    heading_tolerance: float = 0.1
+    deadline: float = math.inf
+    seed: int = 0
 
 
 class OdometrySettings(NamedTuple):
@@ -50,8 +59,9 @@ class DriveSettings(NamedTuple):
 
     fade: float = 1.0  # s to contact in which a passer-by's danger falls by e
     hunter_fade: float = 4.0  # s: the same for a hunter
-    patience: float = 7.0  # s without progress that double the weight of time
-    most_urgency: float = 4.0  # the most that boredom multiplies it by
+    patience: float = 14.0  # s without progress before boredom counts; giving way to someone takes less
+    doubling: float = 7.0  # s more that double the weight of time
+    most_urgency: float = 4.0  # the most that it is multiplied by
 
 
 class Tuning(NamedTuple):
@@ -76,9 +86,13 @@ class Tuning(NamedTuple):
 
     def checked(self) -> "Tuning":
         """The same with each number of its default's type, as kernels need. Raises unless all are finite and from 0."""
-        return Tuning._make(map(_checked, self, Tuning()))
+        return Tuning._make(map(_checked, self._fields, self, Tuning()))
 
 
-def _checked(record: Any, defaults: Any) -> Any:
-    values = map(check_number, defaults._fields, record)
-    return defaults._make(type(default)(value) for default, value in zip(defaults, values, strict=True))
+def _checked(stage: str, record: Any, defaults: Any) -> Any:
+    if type(record) is not type(defaults):
+        raise SkittishError(f"tuning.{stage} must be a {type(defaults).__name__}, not {record!r:.60}")
+    return defaults._make(
+        type(default)(check_number(f"tuning.{stage}.{name}", value, above=name in _SCALES))
+        for name, value, default in zip(record._fields, record, defaults, strict=True)
+    )

@@ -11,8 +11,6 @@ Velocity = tuple[float, float, float]  # forward and leftward in m/s, and anticl
 
 STILL: Velocity = (0.0, 0.0, 0.0)
 
-_BRAKING = 0.7  # the share of its deceleration that the base plans to use
-
 
 class Chassis(NamedTuple):
     """A round base. It drives along its heading and turns on the spot or, if it is `holonomic`, slides any way."""
@@ -35,20 +33,6 @@ class Chassis(NamedTuple):
         base = Chassis(*floats)
         reverse = check_number("max_reverse_speed", reverse, high=base.max_speed)
         return base._replace(holonomic=bool(holonomic), max_reverse_speed=reverse)
-
-
-@inlined
-def pursue(chassis: Chassis, bearing: float, distance: float, stop_within: float, hold: float) -> Velocity:
-    """The velocity that heads for a place at `bearing` from the robot's heading."""
-    stoppable = math.sqrt(2 * _BRAKING * chassis.max_acceleration * stop_within)
-    speed = min(chassis.max_speed, stoppable, stop_within / (2 * hold))
-    if chassis.holonomic:
-        return speed * math.cos(bearing), speed * math.sin(bearing), 0.0
-    error = bearing - math.tau * round(bearing / math.tau)
-    stoppable = math.sqrt(2 * _BRAKING * chassis.max_turn_acceleration * abs(error))
-    turn = math.copysign(min(chassis.max_turn_rate, stoppable, abs(error) / (2.5 * hold)), error)
-    orbit = chassis.max_turn_rate * distance / max(2 * abs(math.sin(error)), 1e-9)  # any faster, and it would circle
-    return min(speed * max(math.cos(error), 0.0), orbit), 0.0, turn
 
 
 @vectorised

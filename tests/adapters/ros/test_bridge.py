@@ -248,6 +248,12 @@ class TestFrames:
         assert (scan.angle_min, scan.angle_increment, *scan.mount) == pytest.approx((-0.1, -0.2, 0.2, 0, 0.5))
         assert pose == pytest.approx((11, 0.5, math.pi / 2))
 
+    @pytest.mark.parametrize(("clear", "read"), [(False, 0.0), (True, math.inf)])
+    def test_a_range_of_zero_is_clear_only_if_it_is_said_to_be(self, rig, clear, read):
+        frames, message = Frames(without_tf, NodeSettings(zero_is_clear=clear).checked()), self.scan("base_link")
+        message.ranges = [0.0, 2.0]
+        assert list(frames.scan(rig.fix._replace(anchor=None), message)["scan"].ranges) == [read, 2]
+
     def test_a_lidar_that_leans_is_refused(self, rig):
         with pytest.raises(sk.SkittishError, match="20° from level"):
             rig.frames.scan(rig.fix, self.scan("tilted"))

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 import skittish as sk
 from skittish.adapters import ros
@@ -28,7 +28,7 @@ def test_the_manifest_names_every_ros_package_that_the_node_imports_and_has_our_
 
 @pytest.mark.parametrize("file", sorted((PACKAGE / "config").iterdir()), ids=lambda file: file.stem)
 def test_each_robots_parameters_are_all_known(file):
-    settings, chassis, _, warnings = read_parameters(YAML(typ="safe").load(file)["/**"]["ros__parameters"])
+    settings, chassis, _, warnings = read_parameters(yaml.safe_load(file.read_text())["/**"]["ros__parameters"])
     assert (settings.stamped, settings.require_scan, warnings) == (True, True, [])
     assert chassis.max_speed <= 0.26
 
@@ -39,7 +39,7 @@ def test_a_users_parameters_follow_the_robots_and_rviz_shares_the_namespace(tmp_
     assert node[:3] == ["python3", "-m", "skittish.adapters.ros"]
     assert [part for part in node if part.endswith(".yaml")] == [str(PACKAGE / "config" / "turtlebot4.yaml"), str(own)]
     assert {"__ns:=/tb", "use_sim_time:=True", "/tf:=tf", "/tf_static:=tf_static"} <= {*node} & {*rviz}
-    assert YAML(typ="safe").load(Path(rviz[2]))["Visualization Manager"]["Global Options"]["Fixed Frame"] == "map"
+    assert yaml.safe_load(Path(rviz[2]).read_text())["Visualization Manager"]["Global Options"]["Fixed Frame"] == "map"
 
 
 @pytest.mark.parametrize(

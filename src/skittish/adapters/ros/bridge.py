@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skittish.adapters.ros.frames import Fix, Frames, Inputs, Lookup, MissingError
+from skittish.adapters.ros.frames import Fix, Frames, Keywords, Lookup, MissingError
 from skittish.adapters.ros.gate import Gate
 from skittish.adapters.ros.messages import read_frame, read_grid, read_time
 from skittish.adapters.ros.settings import NodeSettings
@@ -106,11 +106,11 @@ class Bridge:
             self._driver.grid = _with_fringe(grid) if fringed else grid
             self._map, self._fringed, self._frame = message, fringed, read_frame(message)
 
-    def _sense(self, now: float) -> tuple[Fix, Inputs]:
+    def _sense(self, now: float) -> tuple[Fix, Keywords]:
         """Where the robot is, and the keywords for `Driver.step`. Raises unless all is fresh."""
         fix = self._frames.fix(now, self._frame, self._recent["pose"][-1])
         self._check_age("pose", now - fix.time)
-        inputs: Inputs = {"pose": fix.pose, "pose_time": fix.time, "odometry": fix.odometry}
+        inputs: Keywords = {"pose": fix.pose, "pose_time": fix.time, "odometry": fix.odometry}
         for topic, read in (("opponents", self._frames.opponents), ("scan", self._frames.scan)):
             if messages := tuple(self._recent[topic]):
                 sensed, time = _newest(messages, read, fix)
@@ -125,7 +125,7 @@ class Bridge:
             stamp = "older than the timeout" if age > 0 else "in the future"
             raise MissingError(f"the stamp of the {topic} is {stamp}; if it is still sent, do all nodes share a clock?")
 
-    def _pursue(self, task: Task, now: float, fix: Fix, inputs: Inputs) -> Command:
+    def _pursue(self, task: Task, now: float, fix: Fix, inputs: Keywords) -> Command:
         driver, gate, settings = self._driver, self._gate, self._settings
         if not self._aim(task, fix):
             return driver.stop(now)
@@ -162,7 +162,7 @@ class Bridge:
         return True
 
 
-def _newest(messages: tuple[Any, ...], read: Callable[[Fix, Any], Inputs], fix: Fix) -> tuple[Inputs, float]:
+def _newest(messages: tuple[Any, ...], read: Callable[[Fix, Any], Keywords], fix: Fix) -> tuple[Keywords, float]:
     """The newest of some messages that TF can place yet, as read, and its time."""
     for message in reversed(messages):
         try:

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from skittish.adapters.ros.messages import (
     IDENTITY,
     Transform,
@@ -27,7 +29,7 @@ from skittish.errors import SkittishError
 from skittish.world.grid import Point
 
 Lookup = Callable[[str, str, int], Any]  # target, source and stamp to a TransformStamped; raises MissingError
-Inputs = dict[str, Any]  # keywords of `Driver.step`
+Keywords = dict[str, Any]  # keywords of `Driver.step`
 
 LATEST = 0  # as a stamp, in TF
 _MAX_TILT = 20  # degrees; a lidar that leans further sees the floor or the ceiling
@@ -84,11 +86,11 @@ class Frames:
         x, y, heading = read_pose(message.pose, IDENTITY if frame == fix.frame else self._to_map(fix, frame, stamp))
         return (x, y) if math.isnan(heading) else (x, y, heading)
 
-    def opponents(self, fix: Fix, message: Any) -> Inputs:
+    def opponents(self, fix: Fix, message: Any) -> Keywords:
         """A `PoseArray`'s positions on the map."""
         return {"opponents": read_points(message, self._to_map(fix, read_frame(message), read_stamp(message)))}
 
-    def scan(self, fix: Fix, message: Any) -> Inputs:
+    def scan(self, fix: Fix, message: Any) -> Keywords:
         """A `LaserScan`, and where the robot was then, if TF knows."""
         settings, frame, stamp = self._settings, read_frame(message), read_stamp(message)
         if frame == settings.scan_frame:
@@ -99,6 +101,8 @@ class Frames:
             if abs(mount[2, 2]) < math.cos(math.radians(_MAX_TILT)):
                 raise SkittishError(f"the lidar's frame {frame!r} is more than {_MAX_TILT}° from level")
             scan = read_scan(message, from_above(mount), upright=mount[2, 2] > 0)
+        if settings.zero_is_clear:
+            scan = scan._replace(ranges=np.where(np.equal(scan.ranges, 0), np.inf, scan.ranges))
         if fix.anchor is None:
             return {"scan": scan}
         return {"scan": scan, "scan_pose": from_above(self._to_map(fix, settings.base_frame, stamp))}

@@ -30,6 +30,7 @@ class NodeSettings(NamedTuple):
     stamped: bool = False  # whether `cmd_vel` is a TwistStamped
     use_tf: bool = True
     require_scan: bool = False  # whether to stand until the first scan has come
+    zero_is_clear: bool = False  # whether a range of 0.0 means that nothing is within reach, as +inf does
     base_frame: str = "base_link"
     odom_frame: str = "odom"
     pose_type: str = "PoseStamped"  # of the `pose` topic, which serves where TF does not
@@ -44,7 +45,7 @@ class NodeSettings(NamedTuple):
 
     def checked(self) -> "NodeSettings":
         """The same, with frames named as TF names them. Raises at the first bad value."""
-        for name in ("stamped", "use_tf", "require_scan"):
+        for name in ("stamped", "use_tf", "require_scan", "zero_is_clear"):
             if not isinstance(getattr(self, name), bool):
                 raise SkittishError(f"{name} must be true or false, not {getattr(self, name)!r}")
         for name in ("base_frame", "odom_frame", "scan_frame"):

@@ -29,7 +29,7 @@ _GATE = 0.8  # m, the furthest that a mover is taken to be from where it was exp
 _SMOOTHING = 0.3  # s, the time constant of a mover's velocity
 
 
-class Costs(NamedTuple):
+class Weights(NamedTuple):
     """A rollout costs the mean of the metres left along it, and these."""
 
     collision: float = 30.0  # for touching anything now
@@ -110,10 +110,10 @@ class LocalPlanner(ABC):
         self, pose: Pose, around: Surroundings, commands: Floats, stride: float
     ) -> tuple[Floats, NDArray[np.complex128]]:
         """The cost and path of each of [samples, steps, 3] `commands`, every step of which lasts `stride` seconds."""
-        reach = self.chassis.max_speed * stride * commands.shape[1] + self.chassis.radius + Costs().wall_berth + _MARK
+        reach = self.chassis.max_speed * stride * commands.shape[1] + self.chassis.radius + Weights().wall_berth + _MARK
         around = around._replace(marks=around.marks[np.abs(around.marks - complex(*pose[:2])) < reach])
         costs, paths = np.empty(len(commands)), np.empty(commands.shape[:2], np.complex128)
-        _roll_out(self.chassis, Costs(), pose, self.velocity, around, commands, stride, costs, paths)
+        _roll_out(self.chassis, Weights(), pose, self.velocity, around, commands, stride, costs, paths)
         return costs, paths
 
     def _surroundings(self, lag: float, radii: Floats) -> Surroundings:
@@ -139,7 +139,7 @@ class LocalPlanner(ABC):
 @kernel
 def _roll_out(
     chassis: Chassis,
-    weights: Costs,
+    weights: Weights,
     start: Pose,
     initial: Velocity,
     around: Surroundings,

@@ -11,7 +11,7 @@ from skittish.driving.perception.evidence import Patch, is_cleared, near_wall
 from skittish.driving.perception.lookback import MEASURED, Views, echoed_from, looked_through
 from skittish.driving.perception.settings import DetectionSettings
 from skittish.driving.scan import ECHO, MUTE, Beams, end_of
-from skittish.driving.tracking import INTRUDING, ISOLATED, SIGHTING, UNPROVEN, UNSAID, Sightings, Tracks
+from skittish.driving.tracking.tracks import INTRUDING, ISOLATED, SIGHTING, UNPROVEN, UNSAID, Sightings, Tracks
 from skittish.world.raster import dot, length, squared, unit
 
 _NOBODY = -1
@@ -216,10 +216,8 @@ def _merge(echoes: Echoes, bodies: Bodies, settings: DetectionSettings) -> int:
         kept, dropped, count = bodies[keep], bodies[drop], count - 1
         kept["parts"] += dropped["parts"]
         kept["middle"] += (dropped["middle"] - kept["middle"]) * (dropped["parts"] / kept["parts"])
-        kept["proof"], kept["claimant"] = (
-            max(kept["proof"], dropped["proof"]),
-            max(kept["claimant"], dropped["claimant"]),
-        )
+        kept["proof"] = max(kept["proof"], dropped["proof"])
+        kept["claimant"] = max(kept["claimant"], dropped["claimant"])
         if _width(dropped) > _width(kept):
             kept["ends"][0], kept["ends"][1] = dropped["ends"][0], dropped["ends"][1]
         bodies[drop] = bodies[count]
@@ -257,10 +255,8 @@ def _fit(
     if body["parts"] == 1 and hidden[0] != hidden[1]:  # the side that shows is the disc's edge
         inward = onward * complex(0, math.copysign(1, beams.increment)) * (1 if hidden[1] else -1)
         guess = body["ends"][0 if hidden[1] else 1] + inward * (radius - spacing / 2) + onward * (radius / 4)
-    found["at"], found["sized"] = (
-        _centre_of_arc(echoes, index, guess, radius),
-        whole or (radius > expected and body["proof"] == INTRUDING),
-    )
+    found["at"] = _centre_of_arc(echoes, index, guess, radius)
+    found["sized"] = whole or (radius > expected and body["proof"] == INTRUDING)
     found["noise"] = (settings.body_noise if whole else settings.part_noise) + spacing / 4
 
 

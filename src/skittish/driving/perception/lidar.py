@@ -14,11 +14,12 @@ from skittish.driving.perception.evidence import BEYOND_ANY, Patch, block_near_b
 from skittish.driving.perception.lookback import BLANKED, MUTED, Lookback, Views, looked_through
 from skittish.driving.scan import Scan, beams_of
 from skittish.driving.settings import Tuning
-from skittish.driving.tracking import INTRUDING, Sightings, Tracker, Tracks
+from skittish.driving.tracking.tracker import MoverTracker
+from skittish.driving.tracking.tracks import INTRUDING, Sightings, Tracks
 from skittish.errors import check_count
 
 
-class Lidar:
+class ScanProcessor:
     """For a robot of `radius`, among movers that have `usual_radius` unless a scan shows otherwise.
 
     Attributes:
@@ -38,7 +39,9 @@ class Lidar:
         self._lookback.shift(turn, offset)
         self._heading += cmath.phase(turn)
 
-    def take_in(self, floor: Floor, tracker: Tracker, time: float, scan: Scan, at: complex, heading: float) -> None:
+    def take_in(
+        self, floor: Floor, tracker: MoverTracker, time: float, scan: Scan, at: complex, heading: float
+    ) -> None:
         """Give the tracker what moves in a checked, sound scan from this pose, and the floor all else."""
         tuning, views, ahead = self._tuning, self._lookback.views, time - tracker.now
         seconds, turn_rate = self._advance(time, heading)
@@ -76,6 +79,7 @@ def _vacate_all(patch: Patch, found: Sightings, moving: NDArray[np.bool_], robot
         if moving[i] and body["proof"] == INTRUDING:  # even what has settled cannot be inside it
             vacate(patch, body["at"], body["radius"] * (1.1 if body["sized"] else 0.5), 1, BEYOND_ANY, 0)
     vacate(patch, robot, radius, 0, 0, -1)
+    vacate(patch, robot, radius / 2, 1, BEYOND_ANY, -1)  # after a jump; no beam can clear what is within `range_min`
 
 
 @kernel

@@ -7,22 +7,18 @@ import numpy as np
 from skittish.driving.inputs import Inputs
 from skittish.driving.mapping import Floor
 from skittish.driving.odometry import Odometry
-from skittish.driving.perception.lidar import Lidar
+from skittish.driving.perception.lidar import ScanProcessor
 from skittish.driving.settings import Tuning
-from skittish.driving.tracking import Tracker, sighted
+from skittish.driving.tracking.tracker import MoverTracker
+from skittish.driving.tracking.tracks import sighted
 
 
 class Senses:
-    """For a robot of `radius`, among movers that have `usual_radius` unless a sensor says otherwise.
-
-    Attributes:
-        lidar_range: The metres out to which the last scan was heeded; 0 before the first.
-    """
+    """For a robot of `radius`, among movers that have `usual_radius` unless a sensor says otherwise."""
 
     def __init__(self, radius: float, usual_radius: float, tuning: Tuning) -> None:
-        self.tracker = Tracker(usual_radius, tuning.tracking)
-        self.lidar = Lidar(radius, usual_radius, tuning)
-        self.lidar_range, self._reach = 0.0, tuning.lidar.reach
+        self.tracker = MoverTracker(usual_radius, tuning.tracking)
+        self.lidar = ScanProcessor(radius, usual_radius, tuning)
         self._sighted = self._scanned = math.nan
 
     def take_in(self, inputs: Inputs, floor: Floor, odometry: Odometry, teammates: dict[complex, float]) -> None:
@@ -45,5 +41,5 @@ class Senses:
         if inputs.scan is not None and inputs.scan_time != self._scanned:
             x, y, heading = inputs.scan_pose or odometry.pose_at(inputs.scan_time)
             self.lidar.take_in(floor, tracker, inputs.scan_time, inputs.scan, complex(x, y), heading)
-            self._scanned, self.lidar_range = inputs.scan_time, min(inputs.scan.range_max, self._reach)
+            self._scanned = inputs.scan_time
         tracker.forget()

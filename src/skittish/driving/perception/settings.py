@@ -10,6 +10,10 @@ class LidarSettings(NamedTuple):
     lookback: int = 6  # past scans with which each new one is compared
     lookback_spacing: float = 0.25  # s between them
     skew: float = 0.03  # s by which a beam may be older or newer than the pose, which tells when the robot turns
+    all_round: float = 6.0  # rad; a narrower view has a blind side
+    least_reach: float = 1.0  # m; however narrow it is, a search goes no nearer to the unknown to see it
+    pause: float = 3.0  # s for which a base with such a lidar and no route stands, before each look round
+    dwell: float = 1.0  # s for which each direction is then in view: enough to clear any obstacle
 
 
 class DetectionSettings(NamedTuple):
@@ -44,29 +48,6 @@ class EvidenceSettings(NamedTuple):
     blur: float = 0.07  # m; an echo this near to a wall may be the wall's own
     blur_rate: float = 0.01  # m more for each metre of range, as the heading is never exact
     widest: float = 0.25  # m between two beams, beyond which the ground between them is not taken for free
-
-
-class TrackingSettings(NamedTuple):
-    """How tracks are filtered, confirmed and dropped."""
-
-    manoeuvring: float = 0.4  # m²/s³, the spectral density of a mover's acceleration
-    first_speed: float = 1.0  # m/s, the standard deviation of a newcomer's velocity
-    first_noise: float = 0.03  # m, of the sensor, until it has been measured
-    least_noise: float = 0.002  # m
-    noise_memory: float = 100.0  # sightings over which the noise is averaged
-    told_noise: float = 0.1  # m/s, of a velocity that is given
-    gate: float = 4.0  # standard deviations within which a sighting may be a track's
-    slack: float = 3.0  # m/s by which a mover's velocity may change at once, beyond that
-    smoothing: float = 0.12  # s over which acceleration is averaged
-    probation: float = 0.25  # s unseen after which a candidate, or a track that was sighted only once, is dropped
-    stir: float = 0.08  # m that a candidate must go to be a mover, as thin things flicker
-    travel: float = 0.5  # m that a mover must go to be no longer idle
-    standing: float = 2.0  # s idle after which it is expected to stay where it is, if it goes out of sight
-    doubt: float = 1.0  # s; like `patience`, for what may be a piece of a wall
-    patience: float = 30.0  # s after which what only a lidar sees, and has not gone so far, is left to the map
-    absence: float = 0.25  # s for which a lidar must look through a mover's place for it to be dropped
-    sizings: float = 20.0  # measurements over which a radius is averaged
-    overlap: float = 0.7  # of the sum of two radii; a track so near to a better one may be the same mover
 
 
 class CornerSettings(NamedTuple):

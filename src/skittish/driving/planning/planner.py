@@ -19,9 +19,10 @@ from skittish.driving.planning.plans import LEG, LEGS, Plans, carry_on, copy_pla
 from skittish.driving.planning.pursuit import locate_quarry, roll_out_hunter
 from skittish.driving.planning.rollouts import Floats, Lanes, Problem, Rollouts, new_lanes, new_rollouts, roll_out
 from skittish.driving.planning.sampling import vary
-from skittish.driving.planning.settings import Costs, PlanningSettings
+from skittish.driving.planning.settings import Costs
 from skittish.driving.planning.threats import Threats
-from skittish.dynamics.chassis import Velocity
+from skittish.driving.settings import Options, Tuning
+from skittish.dynamics.chassis import Chassis, Velocity
 from skittish.world.raster import Points
 
 SAMPLES = 64  # in a batch
@@ -39,7 +40,6 @@ class Choice(NamedTuple):
     is_plain: bool  # whether it is just the route
     path: Points  # m, up to the target or the horizon
     chases: Points  # [hunters, steps + 1] m, how each is expected to answer it
-    work: int  # steps of rollouts that were spent
 
 
 class Batch(NamedTuple):
@@ -54,21 +54,30 @@ class Batch(NamedTuple):
 
 
 class Planner:
-    """`budget` gives the most steps of rollouts to spend at a danger, and `deadline` the most seconds."""
+    """`budget` gives the most steps of rollouts to spend at a danger.
+
+    Attributes:
+        step: The seconds of a step of a rollout.
+        times: The seconds from a rollout's start at which it needs forecasts.
+    """
 
     def __init__(
         self,
-        step: float,
+        chassis: Chassis,
+        options: Options,
         budget: Callable[[float], float],
-        deadline: float,
-        seed: int,
-        settings: PlanningSettings,
-        costs: Costs,
+        tuning: Tuning,
     ) -> None:
-        self._budget, self._deadline, self._settings, self._costs = budget, deadline, settings, costs
-        self._stream, plans = new_stream(seed, Purpose.NAVIGATOR), np.zeros((SAMPLES, LEGS), LEG)
-        self._near = _new_batch(plans, math.ceil(settings.horizon / step))
-        self._far = _new_batch(plans, math.ceil(settings.hunter_horizon / step))
+        self._budget, self._deadline = budget, options.deadline
+        self._settings = settings = tuning.planning
+        self._costs = Costs(tuning.motion, tuning.passers, tuning.hunters)
+        self._stream = new_stream(options.seed, Purpose.NAVIGATOR)
+        step = min(settings.step, settings.stride * chassis.radius / chassis.max_speed)
+        self.step = max(step, settings.shortest_step, options.period)
+        plans = np.zeros((SAMPLES, LEGS), LEG)
+        self._near = _new_batch(plans, math.ceil(settings.horizon / self.step))
+        self._far = _new_batch(plans, math.ceil(settings.hunter_horizon / self.step))
+        self.times = self.step * np.arange(len(self._near.path))
 
     def plan(self, problem: Problem, threats: Threats, seconds: float, danger: float, began: float) -> Choice:
         """Improve on the plan of `seconds` ago. `began` is when the step did, by `time.perf_counter`."""
@@ -76,7 +85,8 @@ class Planner:
         chases, steps = np.empty((len(threats.hunters), len(batch.path)), complex), len(batch.path) - 1
         if len(hunters := threats.hunters):
             close = abs(hunters["at"] - problem.at) < hunters["contact"] + settings.dash * hunters["speed"]
-            problem = problem._replace(dashes=bool(hunters["weight"] @ close > 0.5))
+            # Boredom does not count against a hunter: it would only turn late trips into captures.
+            problem = problem._replace(dashes=bool(hunters["weight"] @ close > 0.5), urgency=1.0)
         carry_on(batch.plans[0], seconds, problem.flow, problem.chassis)
         task = problem, threats, self._costs, self._stream, batch, chases
         (risk, plain), work = improve(*task, 0), 0
@@ -89,7 +99,7 @@ class Planner:
                     break
         rollouts = batch.rollouts
         path = batch.path[: int(rollouts.arrival[0] / problem.step) + 1].copy()
-        return Choice(tuple(rollouts.command[0].tolist()), complex(rollouts.intended[0]), plain, path, chases, work)
+        return Choice(tuple(rollouts.command[0].tolist()), complex(rollouts.intended[0]), plain, path, chases)
 
 
 def _new_batch(plans: Plans, steps: int) -> Batch:
@@ -107,7 +117,8 @@ def improve(
     rolled out once more if need be, and `chases` are the hunters' answers to it.
     """
     plans = batch.plans
-    samples, left = SAMPLES if rounds else 1 if is_plain(plans[0]) else 2, rounds
+    samples = SAMPLES if rounds else 1 if is_plain(plans[0]) else 2
+    left = rounds
     make_plain(plans[1], 0, problem.chassis)
     while True:
         for i in range(1, samples if rounds else 0):

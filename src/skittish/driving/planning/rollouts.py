@@ -44,6 +44,8 @@ class Problem(NamedTuple):
     period: float  # s between commands
     steering: SteeringSettings
     dashes: bool = False  # whether to reach the goal at speed, and brake only afterward
+    gaze: complex = 0j  # the unit vector in a holonomic base's frame that it keeps facing the way; 0 for none
+    spin: float = 0.0  # rad/s at which the plain plan turns on the spot; only with no target
 
 
 class Rollouts(NamedTuple):
@@ -247,7 +249,9 @@ def _move(problem: Problem, step: int, samples: int, lanes: Lanes, rollouts: Rol
 @vectorised
 def _steer(problem: Problem, lanes: Lanes, i: int, seconds: float) -> Velocity:
     way = lanes.way[i] * lanes.heading[i].conjugate()
-    return steer(problem.chassis, way, lanes.speed[i], lanes.carve[i], seconds, problem.steering)
+    speed, carve = lanes.speed[i], lanes.carve[i]
+    forward, left, turn = steer(problem.chassis, way, speed, carve, problem.gaze, seconds, problem.steering)
+    return forward, left, turn + problem.spin * lanes.routed[i]
 
 
 @vectorised

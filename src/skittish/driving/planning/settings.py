@@ -61,9 +61,7 @@ class ThreatSettings(NamedTuple):
     suspicion: float = 0.12  # hostility from which a mover's pursuit begins to count
     conviction: float = 0.45  # hostility from which it counts in full
     match: float = 1.15  # of the base's top speed: the fastest hunter that it can hope to outplay
-    fatalism: float = (
-        30.0  # added to the power of a mover's hostility, for each base's speed by which it is faster still
-    )
+    fatalism: float = 30.0  # added to the power of its hostility, for each base's speed by which it is faster still
     least_chance: float = 0.15  # of a way of hunting, for it to be rolled out
     least_pace: float = 0.5  # of the robot's top speed: what a hunter is supposed capable of, at the least
     agility: float = 2.5  # m/s², likewise
@@ -72,7 +70,9 @@ class ThreatSettings(NamedTuple):
 class PlanningSettings(NamedTuple):
     """How far and how hard the planner looks. Work is counted in steps of rollouts."""
 
-    step: float = 0.25  # s, of a rollout; less for a base that would cover most of its own width in that
+    step: float = 0.25  # s, of a rollout
+    stride: float = 1.5  # radii that the base may cover in one, as more would carry it through a thin wall
+    shortest_step: float = 0.1  # s, however fast it is
     horizon: float = 5.5  # s among passers-by
     hunter_horizon: float = 17.0  # s when something hunts: long enough to lure it round a block
     dash: float = 2.0  # s; with a hunter so close, slowing for the goal would let it strike first

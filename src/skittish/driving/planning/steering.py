@@ -23,18 +23,25 @@ def along_wall(way: complex, normal: complex, spare: float, settings: SteeringSe
 
 @vectorised
 def steer(
-    chassis: Chassis, way: complex, speed: float, carve: float, seconds: float, settings: SteeringSettings
+    chassis: Chassis,
+    way: complex,
+    speed: float,
+    carve: float,
+    gaze: complex,
+    seconds: float,
+    settings: SteeringSettings,
 ) -> Velocity:
-    """The velocity that goes along `way`, a direction in the base's frame; backward, if `speed` is negative."""
-    if chassis.holonomic:
+    """The velocity that goes along `way`, a direction in the base's frame; backward, if `speed` is negative.
+
+    A holonomic base turns, and slows to do so, only if it has a `gaze`: the direction in its frame that is to lead.
+    """
+    if chassis.holonomic and gaze == 0:
         return speed * way.real, speed * way.imag, 0.0
-    ahead, aside = (way.real, way.imag) if speed >= 0 else (-way.real, -way.imag)
-    error = math.sqrt(max(2 * length(way) - 2 * ahead, 0.0))  # the chord, which is near enough to the angle
-    return (
-        speed * min(max(ahead + carve, 0.0), 1.0),
-        0.0,
-        face(chassis, error if aside >= 0 else -error, seconds, settings)[2],
-    )
+    bearing = way * gaze.conjugate() if chassis.holonomic else way if speed >= 0 else -way
+    error = math.sqrt(max(2 * length(way) - 2 * bearing.real, 0.0))  # the chord, which is near enough to the angle
+    turn = face(chassis, error if bearing.imag >= 0 else -error, seconds, settings)[2]
+    speed *= min(max(bearing.real + carve, 0.0), 1.0)
+    return (speed * way.real, speed * way.imag, turn) if chassis.holonomic else (speed, 0.0, turn)
 
 
 @vectorised

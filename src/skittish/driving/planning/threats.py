@@ -10,7 +10,7 @@ from skittish.driving.planning.rollouts import Floats
 from skittish.driving.planning.settings import ThreatSettings
 from skittish.driving.prediction.forecasts import Forecasts
 from skittish.driving.prediction.intent import LEADS, Intents
-from skittish.driving.tracking import Tracks
+from skittish.driving.tracking.tracks import Tracks
 from skittish.dynamics.chassis import Chassis
 
 HUNTER = np.dtype(

@@ -13,17 +13,20 @@ from skittish.driving.prediction.forecasts import Forecasts, guide_unseen, measu
 from skittish.driving.prediction.intent import INTENT, Intents, aligned, infer
 from skittish.driving.records import Mover
 from skittish.driving.settings import Tuning
-from skittish.driving.tracking import Tracker, Tracks
-from skittish.world.raster import Points
+from skittish.driving.tracking.tracker import MoverTracker
+from skittish.driving.tracking.tracks import Tracks
+from skittish.world.raster import Points, Raster
 
 _USUAL_WEIGHT = 3.0  # seconds of watching one mover that the usual unrest counts for
 
 
 class Beliefs:
-    """Attributes:
-    intents: One for each of the tracker's tracks, as of the last `update`.
-    flow: The ways that movers can take.
-    unrest: How much they have been accelerating, in m/s².
+    """What is inferred from the tracks.
+
+    Attributes:
+        intents: One for each of them, as of the last `update`.
+        flow: The ways that movers can take.
+        unrest: How much they have been accelerating, in m/s².
     """
 
     def __init__(self, floor: Floor, tuning: Tuning) -> None:
@@ -33,25 +36,30 @@ class Beliefs:
         self.flow, self._fields, self._tuning = open_ground(), FlowFields(floor), tuning
 
     def update(
-        self, tracker: Tracker, floor: Floor, now: float, seconds: float, robot: complex, motion: complex
+        self,
+        tracks: Tracks,
+        floor: Floor,
+        clearance: Raster,
+        now: float,
+        seconds: float,
+        robot: complex,
+        motion: complex,
     ) -> None:
         """Weigh what the tracks have done in the last `seconds`, while the robot had this place and velocity."""
-        self.intents = aligned(self.intents, tracks := tracker.tracks)
+        self.intents = aligned(self.intents, tracks)
         if len(tracks):
             self.flow = self._fields.around(now, floor, robot)
             self.unrest = measure_unrest(tracks, seconds, self._tuning.prediction, self._unrest)
             infer(self.intents, tracks, self.flow, robot, motion, seconds, self._tuning.intent)
-            guide_unseen(
-                tracks, self.intents, self.flow, floor.clearance(robot), robot, seconds, self._tuning.prediction
-            )
+            guide_unseen(tracks, self.intents, self.flow, clearance, robot, seconds, self._tuning.prediction)
 
 
-class Report(Sequence[Mover]):
+class MoverList(Sequence[Mover]):
     """`Command.movers`. Few callers look, so the records are made when one does."""
 
     def __init__(
         self,
-        tracker: Tracker,
+        tracker: MoverTracker,
         intents: Intents,
         forecasts: Forecasts,
         times: NDArray[np.float64],
@@ -60,12 +68,8 @@ class Report(Sequence[Mover]):
         """`chases` are the ways that hunters are expected to take instead, by their tracks' indices."""
         self._tracks: Tracks = tracker.tracks.copy()
         self._names: dict[int, Hashable] = tracker.names.copy()
-        self._hostilities, self._forecasts, self._times, self._chases = (
-            intents["hostility"].copy(),
-            forecasts,
-            times,
-            chases,
-        )
+        self._hostilities = intents["hostility"].copy()
+        self._forecasts, self._times, self._chases = forecasts, times, chases
 
     def __len__(self) -> int:
         return len(self._tracks)

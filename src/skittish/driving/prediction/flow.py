@@ -91,14 +91,12 @@ class FlowFields:
 
     def __init__(self, floor: Floor) -> None:
         self._flow, self._open = open_ground(), np.zeros((SIDE, SIDE), np.bool_)
-        self._middle, self._version, self._looked = complex(math.inf), -1, -math.inf
+        self._middle = complex(math.inf)
+        self._version, self._looked = -1, -math.inf  # of the floor, and when
         self._work: Solver | None = None
-        if _middle(floor, floor.corner) == _middle(
-            floor, floor.corner + floor.step * (1 + 1j) * max(floor.cells.shape)
-        ):
-            self.around(
-                -math.inf, floor, floor.corner
-            )  # one lattice covers the map, wherever the robot turns out to be
+        far_corner = floor.corner + floor.step * (1 + 1j) * max(floor.cells.shape)
+        if _middle(floor, floor.corner) == _middle(floor, far_corner):  # one lattice serves, wherever the robot is
+            self.around(-math.inf, floor, floor.corner)
             while self._work is not None:
                 self.around(-math.inf, floor, floor.corner)
 

@@ -10,7 +10,7 @@ from skittish._jit import inlined, kernel
 from skittish.driving.prediction.flow import DESTINATIONS, NOWHERE, Flow, detour, landmark_at, node_at, toward
 from skittish.driving.prediction.intent import Intents
 from skittish.driving.prediction.settings import PredictionSettings
-from skittish.driving.tracking import Tracks
+from skittish.driving.tracking.tracks import Tracks
 from skittish.world.raster import Raster, capped, dot, interpolate, length, squared, unit
 
 BRANCHES = 8  # destinations drawn for each mover

@@ -23,7 +23,7 @@ from skittish.driving.prediction.flow import (
     way_code,
 )
 from skittish.driving.prediction.settings import IntentSettings
-from skittish.driving.tracking import UNSAID, Tracks
+from skittish.driving.tracking.tracks import UNSAID, Tracks
 from skittish.world.raster import dot, length, unit
 
 LEADS = (0.0, 0.5, 1.0)  # how far ahead of the robot a hunter may aim, in shares of its own time to get there
@@ -97,11 +97,8 @@ def _note_speed(intent: Any, track: Any, seconds: float, settings: IntentSetting
     intent["velocity"] += (track["velocity"] - intent["velocity"]) * share
     intent["speed"] = length(intent["velocity"])
     intent["top_speed"] = max(intent["speed"], intent["top_speed"] * math.exp(-seconds / settings.speed_memory))
-    intent["stood"] = (
-        intent["stood"] + seconds
-        if intent["speed"] < settings.still and length(track["velocity"]) < 2 * settings.still
-        else 0.0
-    )
+    stands = intent["speed"] < settings.still and length(track["velocity"]) < 2 * settings.still
+    intent["stood"] = intent["stood"] + seconds if stands else 0.0
 
 
 @inlined

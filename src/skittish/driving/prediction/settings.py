@@ -29,14 +29,12 @@ class PredictionSettings(NamedTuple):
     agility: float = 3.0  # m/s², with which a mover turns toward where it is going
     drift: float = 0.08  # m/s: growth of the spread of a steady walker
     jostling: float = 0.19  # s³/m: further growth for each (m/s²)² of unrest
-    doubt: float = (
-        0.3  # the share of the filter's variance of velocity that is added; most of it is allowance for turns
-    )
-    standing_drift: float = 0.03  # m/s: the same for one that has stood for a long time
-    settling: float = 2.0  # s of standing in which the one falls to the other
+    doubt: float = 0.3  # the share of the filter's variance of velocity that is added; most of that allows for turns
+    standing_drift: float = 0.03  # m/s: growth of the spread of one that has stood for a long time
+    settling: float = 2.0  # s of standing in which the one growth falls to the other
     usual_unrest: float = 0.5  # m/s², until movers have been watched
     unrest_memory: float = 10.0  # s
     girth: float = 0.2  # m that a forecast keeps from walls
     memory: float = 1.5  # s for which a passer-by is kept in mind unseen
     parting: float = 0.8  # m that it may draw away in that time; one that leaves is of no concern
-    hunter_memory: float = 8.0  # s: the same for a hunter
+    hunter_memory: float = 8.0  # s for which a hunter is kept in mind unseen

@@ -79,12 +79,13 @@ class CostToGo:
         field: None until there is a target and a step has been taken.
     """
 
-    def __init__(self, terrain: Terrain, settings: CostSettings = COSTS) -> None:
-        self._terrain, self._settings = terrain, settings
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
         self._spent, self._earned = 0, 0  # work, on the last look at the window and in the steps since
         self._grid, self._hopeful, self._tolls = terrain.floor.grid, terrain.hopeful, terrain.tolls
-        self._centre, self._version = 0j, 0
-        self._swath, self._walls, self._obstacles = np.empty(0, np.intp), 0, terrain.obstacles
+        self._centre, self._version = 0j, 0  # of the window and the terrain, at the last march
+        self._swath, self._walls = np.empty(0, np.intp), 0  # the cells along the way, and how many of them were walls
+        self._obstacles = terrain.obstacles
         self.head_for(None)
 
     @property
@@ -105,8 +106,8 @@ class CostToGo:
 
     def update(self, at: complex) -> None:
         """Do one step's work."""
-        terrain, settings = self._terrain, self._settings
-        self._earned += settings.usual_work
+        terrain = self._terrain
+        self._earned += COSTS.usual_work
         if self.target is None:
             return
         relaid = terrain.tolls is not self._tolls or terrain.hopeful != self._hopeful
@@ -116,7 +117,7 @@ class CostToGo:
             self._flood, self._flooded = None, -1
         if self.field is None or remapped or self._strayed(at) or self._flood_is_done(at, self.target):
             self._march(at, self.target, remapped)
-        elif self._earned >= self._spent or (self._earned * settings.hurry >= self._spent and self._blocked()):
+        elif self._earned >= self._spent or (self._earned * COSTS.hurry >= self._spent and self._blocked()):
             surveyed = terrain.refresh(self._window(at))
             self._spent, self._earned = 0, 0
             self._obstacles = terrain.obstacles
@@ -132,28 +133,19 @@ class CostToGo:
             return np.append(way, self.target)
         if not len(self._tail) or abs(self._tail[0] - way[-1]) > self._terrain.spacing:
             onward = Field(self._far, self.field.ceiling).way_from(way[-1])
-            self._tail = np.append(onward[:: self._settings.far_stride], self.target)
+            self._tail = np.append(onward[:: COSTS.far_stride], self.target)
         return np.append(way, self._tail)
 
-    def blockage(self) -> complex | None:
-        """Where scans have first cut the last way that there was, if they have."""
-        floor = self._terrain.floor
-        scanned = (floor.cells.take(self._swath) > FREE) & (floor.mapped.take(self._swath) <= FREE)
-        if not scanned.any():
-            return None
-        row, column = divmod(int(self._swath[scanned.argmax()]), floor.cells.shape[1])
-        return floor.corner + floor.step * complex(column + 0.5, row + 0.5)
-
     def _window(self, at: complex) -> Window:
-        terrain, reach = self._terrain, self._settings.reach + self._settings.slack
+        terrain, reach = self._terrain, COSTS.reach + COSTS.slack
         return terrain.whole if self._fits() else terrain.window(at, reach)
 
     def _fits(self) -> bool:
         """Whether the whole map is no more than a window."""
-        return self._tolls.size <= (2 * (self._settings.reach + self._settings.slack) / self._terrain.spacing) ** 2
+        return self._tolls.size <= (2 * (COSTS.reach + COSTS.slack) / self._terrain.spacing) ** 2
 
     def _strayed(self, at: complex) -> bool:
-        return abs(at - self._centre) > self._settings.slack and not self._fits()
+        return abs(at - self._centre) > COSTS.slack and not self._fits()
 
     def _blocked(self) -> bool:
         return self._count_walls() > self._walls or self._terrain.obstacles != self._obstacles
@@ -163,17 +155,17 @@ class CostToGo:
 
     def _flood_is_done(self, at: complex, target: complex) -> bool:
         """Carry on with it. It is done once it is well past the robot, in a step that has work to spare."""
-        terrain, settings = self._terrain, self._settings
+        terrain = self._terrain
         if not self._flooding:
             return False
         if self._flood is None:  # setting it up is a step's work
             self._flood, self._flooded = Flood(terrain, target), terrain.floor.version
             return False
         wave = self._flood.wave
-        far, work = Raster(wave.costs, terrain.corner, terrain.step), float(settings.most_work)
-        while work > 0 and wave.level < (enough := self._cost_under(far, at) + settings.reach):
-            work = self._flood.advance(work, min(enough, wave.level + settings.reach))
-        if work > settings.most_work / 2:
+        far, work = Raster(wave.costs, terrain.corner, terrain.step), float(COSTS.most_work)
+        while work > 0 and wave.level < (enough := self._cost_under(far, at) + COSTS.reach):
+            work = self._flood.advance(work, min(enough, wave.level + COSTS.reach))
+        if work > COSTS.most_work / 2:
             self._far, self._flood, self._flooding, self._tail = far, None, False, NO_WAY
             self._hopeless = self._cost_under(far, at) == math.inf
         return not self._flooding
@@ -190,7 +182,7 @@ class CostToGo:
             self._way = way
         self._swath = _swath(terrain, self._way)
         self._walls = self._count_walls()
-        if self._fits() or cost <= self._settings.reach:  # no way that leaves the window is shorter than its reach
+        if self._fits() or cost <= COSTS.reach:  # no way that leaves the window is shorter than its reach
             self._flood, self._flooding = None, False
         else:
             self._flooding = self._flooding or self._is_outdated(cost, at, remapped)
@@ -200,11 +192,9 @@ class CostToGo:
         if self._far is None:
             return True
         expected, changed = self._cost_under(self._far, at), self._flooded != self._terrain.floor.version
-        return (
-            changed
-            if cost == expected == math.inf
-            else (changed and remapped) or abs(cost - expected) > self._settings.surprise
-        )
+        if cost == expected == math.inf:
+            return changed
+        return (changed and remapped) or abs(cost - expected) > COSTS.surprise
 
     def _cost_under(self, costs: Raster, at: complex) -> float:
         """At the drivable node that is nearest to the robot, which may be in a tight spot."""
@@ -212,22 +202,22 @@ class CostToGo:
         return math.inf if foothold is None else float(_nearest(costs, np.array([foothold]))[0])
 
 
-class Pursuit:
+class CostToWaypoint:
     """The cost to go to a waypoint that is near, and soon replaced.
 
     Attributes:
         field: None if it has no way there.
     """
 
-    def __init__(self, terrain: Terrain, settings: CostSettings = COSTS) -> None:
-        self._terrain, self._settings = terrain, settings
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
         self.field: Field | None = None
         self.target, self._time, self._version = complex(math.inf), 0.0, 0
 
     def follow(self, now: float, at: complex, target: complex) -> Field | None:
-        terrain, settings = self._terrain, self._settings
-        if target != self.target or not 0 <= now - self._time < settings.waypoint_life:
-            window = terrain.window(target, max(settings.waypoint_reach, 2 * min(abs(target - at), settings.reach)))
+        terrain = self._terrain
+        if target != self.target or not 0 <= now - self._time < COSTS.waypoint_life:
+            window = terrain.window(target, max(COSTS.waypoint_reach, 2 * min(abs(target - at), COSTS.reach)))
             terrain.refresh(window)
             if target != self.target or terrain.version != self._version or self.field is None:
                 (wave := march(terrain, window, target)).advance()
@@ -235,13 +225,6 @@ class Pursuit:
             self.target, self._time, self._version = target, now, terrain.version
             self.field = self.field if self.field is not None and self.field.leads_from(at) else None
         return self.field
-
-
-def load_kernels(terrain: Terrain) -> None:
-    """So that no step waits for them."""
-    corner = terrain.window(terrain.corner, 0.0)
-    (wave := march(terrain, corner, terrain.corner)).advance()
-    descend(finish(terrain, corner, wave.costs).raster.values, 0j, 1)
 
 
 def march(terrain: Terrain, window: Window, target: complex, beyond: Raster | None = None) -> Wave:

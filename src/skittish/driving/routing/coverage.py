@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel
 from skittish.drives.boredom import NEVER, Boredom
+from skittish.driving.buffers import copy_overlap
 from skittish.driving.mapping import Floor
 from skittish.driving.routing.marching import Nodes
 from skittish.driving.routing.terrain import Terrain
@@ -121,11 +122,8 @@ class Coverage:
 
     def _framed(self, left: int, bottom: int, shape: tuple[int, int]) -> NDArray[np.int32]:
         """A flat copy of the times in another box."""
-        old, new = self.boredom.last_seen.reshape(self._shape), np.zeros(shape, np.int32)
-        up, right = bottom - self._bottom, left - self._left
-        source, target = old[max(up, 0) :, max(right, 0) :], new[max(-up, 0) :, max(-right, 0) :]
-        rows, columns = np.minimum(source.shape, target.shape)
-        target[:rows, :columns] = source[:rows, :columns]
+        new = np.zeros(shape, np.int32)
+        copy_overlap(self.boredom.last_seen.reshape(self._shape), new, bottom - self._bottom, left - self._left)
         return new.ravel()
 
 

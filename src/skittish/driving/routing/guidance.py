@@ -26,4 +26,3 @@ class Guidance(NamedTuple):
     cost_to_go: Raster = LEVEL  # m. It jumps inside walls, and in gaps that are too narrow
     target: complex | None = None  # the goal, or a waypoint; None if there is nowhere to go
     halts: bool = True  # whether the target is the goal, at which to come to rest
-    watch: complex | None = None  # what blocks the way, to be kept in view of a lidar, so as to see it go

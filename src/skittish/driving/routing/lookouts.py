@@ -175,11 +175,8 @@ def _wanted_near(window: Window, layout: Layout, spot: int) -> bool:
 @subroutine
 def _cast(layout: Layout, unknown: float, lookouts: Lookouts, spot: int, view: NDArray[np.uint64]) -> None:
     """The blocks in which a fan of rays from a lookout finds a wanted cell, past so many `unknown` metres."""
-    origin, top, per_cell = (
-        (lookouts.places[spot] - layout.corner) * (1 / CELL),
-        spot // SIDE - MAX_REACH,
-        1 / layout.block,
-    )
+    origin = (lookouts.places[spot] - layout.corner) * (1 / CELL)
+    top, per_cell = spot // SIDE - MAX_REACH, 1 / layout.block
     strides = min(int(max(layout.sight, layout.lidar_range) / CELL), MAX_REACH * layout.block - 1)
     near, stride, turn = layout.sight / CELL - 1, 1 + 0j, cmath.rect(1.0, math.tau / _RAYS)
     for _ in range(_RAYS):

@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from skittish.driving.mapping import Floor
-from skittish.driving.routing.costs import CostToGo, load_kernels
+from skittish.driving.routing.costs import CostToGo
 from skittish.driving.routing.coverage import Coverage
 from skittish.driving.routing.guidance import NOBODY, Guidance, Movers
-from skittish.driving.routing.scout import Scout
+from skittish.driving.routing.leader import Leader
 from skittish.driving.routing.search import Search
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.standing import Standing
 from skittish.driving.routing.terrain import Terrain
-from skittish.driving.routing.tours import Senses, Way
+from skittish.driving.routing.tours import Ranges, Way
 from skittish.dynamics.chassis import Chassis
 from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.exploration.explorer import ASSUMED_SIGHT
@@ -27,7 +27,9 @@ from skittish.world.occupancy import FREE
 from skittish.world.raster import Points
 
 _SILENCE = 2.0  # s without a step after which no search is left to a teammate
-_LEAST_SIGHT, _MOST_SIGHT = 0.5, 12.0  # m; less would not reach a waypoint that is passed, and more would slow a step
+_LEAST_SIGHT = 0.5  # m; less would not reach a waypoint that is passed
+_MOST_SIGHT = 12.0  # m; more would slow a step
+_SETTINGS = "sight", "patrol"  # of those that a grid navigator takes, the ones that our own router does too
 
 
 class Router(ABC):
@@ -38,8 +40,8 @@ class Router(ABC):
         self._goal: Point | None = None
         self._standing = Standing()
         self._search: Search | None = None
-        self._team, self._at, self._time = [self], 0j, -math.inf
-        load_kernels(self._terrain)
+        self._team = [self]
+        self._at, self._time = 0j, -math.inf  # of the last step
 
     @property
     def floor(self) -> Floor:
@@ -128,12 +130,12 @@ class OwnRouter(Router):
 
     def _lead(self, now: float, at: complex, movers: Movers, lidar_range: float) -> Guidance:
         if self._goal is None:
-            senses = Senses(min(self._inspection, lidar_range) or self._sight, lidar_range)
-            return self._search.guide(now, at, senses, self._claims(now))
+            ranges = Ranges(min(self._inspection, lidar_range) or self._sight, lidar_range)
+            return self._search.guide(now, at, ranges, self._claims(now))
         self._costs.update(at)
         if (field := self._costs.field) is not None and field.leads_from(at):
             return Guidance("travel", field.raster, self._costs.target)
-        return Guidance("no-route", watch=self._costs.blockage()) if self._costs.is_settled else Guidance("wait")
+        return Guidance("no-route" if self._costs.is_settled else "wait")
 
 
 class GridRouter(Router):
@@ -141,16 +143,16 @@ class GridRouter(Router):
 
     def __init__(self, floor: Floor, chassis: Chassis, cell_size: float, new_navigator: Callable[..., Any]) -> None:
         super().__init__(floor, chassis)
-        self._scout = Scout(self._terrain, chassis, cell_size, new_navigator)
+        self._leader = Leader(self._terrain, chassis, cell_size, new_navigator)
 
     def path(self, at: complex) -> Points:
-        return self._scout.way_from(at)
+        return self._leader.way_from(at)
 
     def _head_for(self, target: complex | None) -> None:
-        self._scout.head_for(target)
+        self._leader.head_for(target)
 
     def _lead(self, now: float, at: complex, movers: Movers, lidar_range: float) -> Guidance:
-        return self._scout.guide(now, at, movers)
+        return self._leader.guide(now, at, movers)
 
 
 def make_router(
@@ -164,11 +166,11 @@ def make_router(
 ) -> Router:
     """`settings` are those of a grid navigator; or else `sight`, in cells of `cell_size`, and `patrol`."""
     size = chassis.radius + chassis.margin if cell_size is None else check_number("cell_size", cell_size, above=True)
-    settings = {key: value for key, value in settings.items() if value is not None or key not in ("sight", "patrol")}
+    settings = {key: value for key, value in settings.items() if value is not None or key not in _SETTINGS}
     if navigator != "skittish":
         return GridRouter(floor, chassis, size, functools.partial(make_navigator, navigator, seed=seed, **settings))
-    for key in settings.keys() - {"sight", "patrol", "without"}:
-        raise unknown_name("setting", key, ("sight", "patrol", "without"))
+    for key in settings.keys() - _SETTINGS:
+        raise unknown_name("setting", key, _SETTINGS)
     sight = check_count("sight", settings["sight"], 1) if "sight" in settings else None
     coverage = Coverage(floor, settings.get("patrol", "steady"), seed)
     return OwnRouter(floor, chassis, size, sight, coverage, tuning)

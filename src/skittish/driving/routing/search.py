@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from skittish.drives.boredom import NEVER
-from skittish.driving.routing.costs import NO_WAY, Pursuit
+from skittish.driving.routing.costs import NO_WAY, CostToWaypoint
 from skittish.driving.routing.coverage import CELL, LONG_AGO, Coverage
 from skittish.driving.routing.guidance import Guidance
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.terrain import Terrain
-from skittish.driving.routing.tours import Senses, TourPlanner, Way
+from skittish.driving.routing.tours import Ranges, TourPlanner, Way
 from skittish.driving.routing.trips import Trip
 from skittish.errors import check_count
 from skittish.world.raster import Points
@@ -28,14 +28,11 @@ class Search:
         check_count("a search's lead", settings.lead, 1)
         check_count("a search's work", settings.work, 1)
         self._terrain, self._coverage, self._settings = terrain, coverage, settings
-        self._tours, self._pursuit = TourPlanner(terrain, coverage, settings), Pursuit(terrain)
-        self._senses, self._tolls = Senses(0.0, 0.0), terrain.tolls
+        self._tours, self._costs = TourPlanner(terrain, settings), CostToWaypoint(terrain)
+        self._ranges, self._tolls = Ranges(0.0, 0.0), terrain.tolls
         self._looked_from, self._heading = complex(math.inf), 0j
         self._news = coverage.news  # when it last planned
         self.drop()
-        # Load the kernels now, so that no step waits for them.
-        coverage.look(terrain, terrain.corner, 0.0)
-        coverage.reached(terrain, terrain.tolls, terrain.corner, 0.0, 0.0)
 
     @property
     def claim(self) -> Way:
@@ -59,29 +56,29 @@ class Search:
 
     def way_from(self, at: complex) -> Points:
         """By the shortest way to the waypoint that it aims at, and then from each to the next."""
-        field, target = self._pursuit.field, self._pursuit.target
+        field, target = self._costs.field, self._costs.target
         if field is None or target not in self._way:
             return NO_WAY
         return np.append(field.way_from(at), self._way[self._way.index(target) :])
 
-    def _watch(self, at: complex, senses: Senses, others: Sequence[Way]) -> None:
+    def _watch(self, at: complex, ranges: Ranges, others: Sequence[Way]) -> None:
         boredom = self._coverage.boredom
         if self._tolls is not self._terrain.tolls:  # the map has another frame, in which a trip's cells mean nothing
             self._coverage.follow(self._terrain.floor)
             self._tolls, self._trip, self._checked = self._terrain.tolls, None, -math.inf
-        if senses.lidar_range > 0 >= self._senses.lidar_range:
+        if ranges.lidar_range > 0 >= self._ranges.lidar_range:
             boredom.stale = NEVER
-        elif not (senses.lidar_range or others):  # there is no unknown ground to be had
+        elif not (ranges.lidar_range or others):  # there is no unknown ground to be had
             boredom.stale = max(boredom.stale, LONG_AGO)
-        self._senses = senses
-        if (moved := abs(at - self._looked_from)) > max(senses.sight * self._settings.glance, CELL / 2):
+        self._ranges = ranges
+        if (moved := abs(at - self._looked_from)) > max(ranges.sight * self._settings.glance, CELL / 2):
             self._heading = (at - self._looked_from) / moved if moved < math.inf else 0j
             self._look(at)
 
-    def guide(self, now: float, at: complex, senses: Senses, others: Sequence[Way]) -> Guidance:
+    def guide(self, now: float, at: complex, ranges: Ranges, others: Sequence[Way]) -> Guidance:
         """`others` are teammates' claims, each from where it stands."""
         settings = self._settings
-        self._watch(at, senses, others)
+        self._watch(at, ranges, others)
         if not self._way or abs(at - self._anchor) > settings.lingering or now < self._anchored:
             self._anchor, self._anchored = at, now
         if self._trip is not None and self._trip.way is None:
@@ -91,16 +88,16 @@ class Search:
             self._reconsider(now, at, others)
         mode = "search" if self._coverage.boredom.stale == NEVER else "patrol"
         target = self._aim(at)
-        field = None if target is None else self._pursuit.follow(now, at, target)
+        field = None if target is None else self._costs.follow(now, at, target)
         return Guidance(mode) if field is None else Guidance(mode, field.raster, target, halts=False)
 
     def _look(self, at: complex) -> None:
-        self._coverage.look(self._terrain, at, self._senses.sight)
+        self._coverage.look(self._terrain, at, self._ranges.sight)
         self._looked_from = at
 
     def _reconsider(self, now: float, at: complex, others: Sequence[Way]) -> None:
         coverage, settings = self._coverage, self._settings
-        self._tours.survey(coverage, at, self._senses)
+        self._tours.survey(coverage, at, self._ranges)
         self._look(at)
         news, self._news = self._news, coverage.news
         rewarded = news != coverage.news
@@ -111,13 +108,13 @@ class Search:
             for place in [*self._way[: settings.lead], self._end]:
                 coverage.give_up(place, settings.lingering)
             self._way, self._end = [], None
-        on_course = self._way and self._pursuit.field is not None and abs(at - self._way[0]) < settings.astray
+        on_course = self._way and self._costs.field is not None and abs(at - self._way[0]) < settings.astray
         if on_course and not rewarded:
             return
         if not misled and (tour := self._tours.plan(self._heading, self._way, others)):
             self._way, self._end, self._trip = tour, tour[-1], None
         elif not (on_course and self._trip is not None and self._trip.is_worthwhile()):
-            self._trip, self._end = Trip(self._terrain, coverage, at, self._senses, settings), None
+            self._trip, self._end = Trip(self._terrain, coverage, at, self._ranges, settings), None
             self._seek(others)
 
     def _seek(self, others: Sequence[Way]) -> None:

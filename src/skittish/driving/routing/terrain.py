@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from skittish._jit import inlined, kernel
+from skittish.driving.buffers import Buffer
 from skittish.driving.mapping import TILE, Box, Floor
 from skittish.driving.routing.marching import Nodes, Wave, walled
 from skittish.dynamics.chassis import Chassis
@@ -47,14 +48,15 @@ class Terrain:
         version: Rises whenever tolls have changed.
     """
 
-    def __init__(self, floor: Floor, chassis: Chassis, settings: TerrainSettings = TERRAIN) -> None:
-        self.floor, self.clearance, self.hopeful, self.version = floor, chassis.radius + chassis.margin / 2, False, 0
-        self._settings, self._radius = settings, chassis.radius
+    def __init__(self, floor: Floor, chassis: Chassis) -> None:
+        self.floor = floor
+        self._radius, self.clearance = chassis.radius, chassis.radius + chassis.margin / 2
+        self.hopeful = False
+        self.version = 0
         self.obstacles: frozenset[Disc] = frozenset()
         self._noted: int = floor.version
-        self._storage = np.empty(0, np.float32)
+        self._room_buffer, self._toll_buffer = Buffer(np.float32), Buffer(np.float32)
         self._lay_out()
-        self._survey((0, 1, 0, 1))  # loads the kernel
 
     def follow(self, hopeful: bool) -> None:
         """Call this before all else in a step. If the floor has another frame or size, so have the arrays."""
@@ -115,7 +117,7 @@ class Terrain:
 
     def foothold(self, at: complex) -> complex | None:
         """The drivable node that is nearest to a point without crossing a wall, if any is near."""
-        node, window = self.index(at), self.window(at, self._settings.depth)
+        node, window = self.index(at), self.window(at, TERRAIN.depth)
         if self.tolls.flat[node] < self.fence:
             return self.corner + self.step * complex(*divmod(node, self.tolls.shape[1])[::-1])
         tolls = walled(np.where(self.room[window] > self.spacing / 2, np.float32(1), np.float32(np.inf)))
@@ -142,20 +144,17 @@ class Terrain:
     @property
     def _reach(self) -> float:
         """How far a wall's effect on tolls goes."""
-        return self.needed + self._settings.berth
+        return self.needed + TERRAIN.berth
 
     def _lay_out(self) -> None:
         floor, size = self.floor, abs(self.floor.step)
         self.spacing = max(_spacing(self._radius, self.clearance), size * math.sqrt(floor.cells.size / _MOST_NODES))
-        self.fence = 0.99 * self.spacing * (1 + self._settings.obstacle_toll)
+        self.fence = 0.99 * self.spacing * (1 + TERRAIN.obstacle_toll)
         self.needed = math.hypot(self.clearance, self.spacing / 2)
         self.corner, self.step = floor.corner, floor.step / size * self.spacing
         shape = [max(math.ceil(side * size / self.spacing) + 1, 3) for side in floor.cells.shape]
-        self.room: Nodes = np.zeros(shape, np.float32)
-        if len(self._storage) < (nodes := math.prod(shape)):  # fresh memory is slow, and SLAM's maps grow bit by bit
-            self._storage = np.full(nodes + nodes // 4, np.inf, np.float32)
-        self.tolls: Nodes = self._storage[:nodes].reshape(shape)
-        self.tolls[:] = np.inf
+        self.room: Nodes = self._room_buffer.full(shape, 0)
+        self.tolls: Nodes = self._toll_buffer.full(shape, np.inf)
         self._cells = floor.cells
         self._noted = floor.version
         self._stale: NDArray[np.bool_] = np.ones(floor.changed.shape, np.bool_)  # for each of the floor's tiles
@@ -163,7 +162,7 @@ class Terrain:
 
     def _survey(self, box: Box) -> int:
         """Work out the nodes in these tiles, but for the lattice's outermost, which stay walls."""
-        floor, settings = self.floor, self._settings
+        floor = self.floor
         bottom, top, left, right = (TILE * side for side in box)
         scale, (height, width) = self.spacing / abs(floor.step), self.tolls.shape
         rows = slice(max(math.ceil(bottom / scale), 1), min(math.ceil(top / scale), height - 1))
@@ -171,9 +170,9 @@ class Terrain:
         measured = floor.measure(bottom, left, top - bottom + 1, right - left + 1, unknown=not self.hopeful)
         clearance = Raster(measured, complex(left, bottom), 1 + 0j)
         before, nodes = self.tolls[rows, columns].copy(), (rows.start, rows.stop, columns.start, columns.stop)
-        _rate(clearance, floor.cells, scale, nodes, self.spacing, self.needed, settings, self.room, self.tolls)
+        _rate(clearance, floor.cells, scale, nodes, self.spacing, self.needed, self.room, self.tolls)
         discs = np.array([(self.spot(at), radius) for at, radius in self.obstacles], np.complex128).reshape(-1, 2)
-        _obstruct(discs, nodes, self.spacing, self.needed, settings, self.tolls)
+        _obstruct(discs, nodes, self.spacing, self.needed, self.tolls)
         self.version += not np.array_equal(before, self.tolls[rows, columns])
         return before.size
 
@@ -195,7 +194,6 @@ def _rate(
     nodes: Box,
     spacing: float,
     needed: float,
-    settings: TerrainSettings,
     room: NDArray[np.float32],
     tolls: NDArray[np.float32],
 ) -> None:
@@ -206,27 +204,25 @@ def _rate(
         for column in range(left, right):
             room[row, column] = metres = interpolate(clearance, complex(column * scale, row * scale))[0]
             unknown = states[min(int(column * scale), len(states) - 1)] == UNKNOWN
-            toll = spacing * (1 + _shyness(metres - needed, settings) + settings.unknown_toll * unknown)
+            toll = spacing * (1 + _shyness(metres - needed) + TERRAIN.unknown_toll * unknown)
             tolls[row, column] = toll if metres >= needed else np.inf
 
 
 @kernel
-def _obstruct(
-    discs: NDArray[np.complex128], nodes: Box, spacing: float, needed: float, settings: TerrainSettings, tolls: Nodes
-) -> None:
+def _obstruct(discs: NDArray[np.complex128], nodes: Box, spacing: float, needed: float, tolls: Nodes) -> None:
     """Each row of `discs` is a spot on the lattice, and a radius in metres."""
     bottom, top, left, right = nodes
     for i in range(len(discs)):
         centre, touching = discs[i, 0], discs[i, 1].real + needed
-        span = (touching + settings.berth) / spacing
+        span = (touching + TERRAIN.berth) / spacing
         for row in range(int(max(centre.imag - span, bottom)), int(min(centre.imag + span + 1, top))):
             for column in range(int(max(centre.real - span, left)), int(min(centre.real + span + 1, right))):
                 spare = length(complex(column, row) - centre) * spacing - touching
-                extra = _shyness(spare, settings) if spare > 0 else settings.obstacle_toll
+                extra = _shyness(spare) if spare > 0 else TERRAIN.obstacle_toll
                 tolls[row, column] = max(tolls[row, column], spacing * (1 + extra))
 
 
 @inlined
-def _shyness(spare: float, settings: TerrainSettings) -> float:
+def _shyness(spare: float) -> float:
     """The extra toll for having only so many metres to spare."""
-    return settings.wall_toll * max(1 - spare * (1 / settings.berth), 0.0) ** 2
+    return TERRAIN.wall_toll * max(1 - spare * (1 / TERRAIN.berth), 0.0) ** 2

@@ -22,7 +22,7 @@ Way = list[complex]  # waypoints, about a block apart
 _BESIDE = np.array([CENTRE + dx + dy * SIDE for dx in (-1, 0, 1) for dy in (-1, 0, 1) if dx or dy])
 
 
-class Senses(NamedTuple):
+class Ranges(NamedTuple):
     sight: float  # m within which known ground counts as seen
     lidar_range: float  # m; 0 with no lidar
 
@@ -35,20 +35,17 @@ class Senses(NamedTuple):
 class TourPlanner:
     """Its work is bounded by the window, whatever the size of the map."""
 
-    def __init__(self, terrain: Terrain, coverage: Coverage, settings: SearchSettings) -> None:
+    def __init__(self, terrain: Terrain, settings: SearchSettings) -> None:
         self._terrain, self._settings = terrain, settings
         self._lookouts = new_lookouts()
-        # Load the kernels now, so that no step waits for them. The window lies off the map, so nothing is noted.
-        self.survey(coverage, terrain.corner - 1e4 * terrain.step * (1 + 1j), Senses(0.0, 0.0))
-        self._search(terrain.corner, 0j, [], [])
 
-    def survey(self, coverage: Coverage, at: complex, senses: Senses) -> None:
+    def survey(self, coverage: Coverage, at: complex, ranges: Ranges) -> None:
         """Centre the window on the robot, and note what has become known in it."""
         self._terrain.refresh(self._terrain.window(at, TERRAIN.depth))
-        self._start, side = self._terrain.foothold(at), senses.block * CELL
+        self._start, side = self._terrain.foothold(at), ranges.block * CELL
         at = at if self._start is None else self._start
         corner = side * complex(math.floor(at.real / side) - MIDDLE, math.floor(at.imag / side) - MIDDLE)
-        self._layout = Layout(corner, senses.block, *senses)
+        self._layout = Layout(corner, ranges.block, *ranges)
         turn = self._terrain.step / self._terrain.spacing
         self._nodes = self._terrain.window(at, (SPAN + 1) * side * (abs(turn.real) + abs(turn.imag)))
         self._terrain.refresh(self._nodes)
@@ -60,9 +57,7 @@ class TourPlanner:
         """The best tour in the window that was last surveyed; empty if none sees anything."""
         if self._start is None or not self._wanted:
             return []
-        return self._search(self._start, heading, last, others)
-
-    def _search(self, start: complex, heading: complex, last: Way, others: Sequence[Way]) -> Way:
+        start = self._start
         (window, notes, beam), settings, (rows, columns) = _workspace(), self._settings, self._nodes
         owners = np.empty((rows.stop - rows.start + 2, columns.stop - columns.start + 2), np.int16)
         box, queue = (rows.start, rows.stop, columns.start, columns.stop), np.empty(owners.size, np.uint32)

@@ -12,7 +12,7 @@ from skittish.driving.routing.coverage import CELL, Coverage
 from skittish.driving.routing.marching import Wave, descend
 from skittish.driving.routing.settings import SearchSettings
 from skittish.driving.routing.terrain import Terrain
-from skittish.driving.routing.tours import Senses, Way
+from skittish.driving.routing.tours import Ranges, Way
 from skittish.world.chart import NO_CELLS, Indices
 
 
@@ -24,9 +24,9 @@ class Trip:
     """
 
     def __init__(
-        self, terrain: Terrain, coverage: Coverage, at: complex, senses: Senses, settings: SearchSettings
+        self, terrain: Terrain, coverage: Coverage, at: complex, ranges: Ranges, settings: SearchSettings
     ) -> None:
-        self._terrain, self._coverage, self._senses, self._settings = terrain, coverage, senses, settings
+        self._terrain, self._coverage, self._ranges, self._settings = terrain, coverage, ranges, settings
         self.way: Way | None = None
         start, self._target, self._level = terrain.foothold(at), NO_CELLS, -math.inf
         self._start = at if start is None else start
@@ -58,11 +58,11 @@ class Trip:
         terrain, wanted = self._terrain, self._coverage.boredom.interesting(cells)
         cells, costs = cells[wanted], costs[wanted]
         for way in others:
-            untaken = abs(self._coverage.centres(cells) - way[-1]) > 2 * self._senses.sight
+            untaken = abs(self._coverage.centres(cells) - way[-1]) > 2 * self._ranges.sight
             cells, costs = cells[untaken], costs[untaken]
         if len(cells):
             self._target = cells[[costs.argmin()]]
-            end, stride = self._coverage.centres(self._target)[0], round(self._senses.block * CELL / terrain.spacing)
+            end, stride = self._coverage.centres(self._target)[0], round(self._ranges.block * CELL / terrain.spacing)
             back = descend(wave.costs, terrain.spot(end), int(2 * costs.min() / terrain.spacing) + 2)
             self.way = (terrain.corner + terrain.step * back[:: max(stride, 1)][::-1]).tolist()
             self._flood, self._rings = None, []

@@ -28,7 +28,7 @@ class Deployment(NamedTuple):
     squares: OpenSquares
     robots: Robots
     actors: Actors
-    cast: tuple[Actor, ...]  # the scenario's entry for each of `actors`
+    entries: tuple[Actor, ...]  # the scenario's entry for each of `actors`
     stops: Stops
     goal: Goal
     has_route: bool  # whether a robot's body can get to the goal, if there is one
@@ -40,8 +40,8 @@ def deploy(scenario: DriveScenario) -> Deployment:
     robots = np.zeros(len(scenario.starts), ROBOT)
     robots["at"] = [complex(x, y) for x, y, _ in scenario.starts]
     robots["heading"] = [heading for *_, heading in scenario.starts]
-    cast = tuple(actor for actor in scenario.movers for _ in range(actor.count))
-    actors, stops = _records(scenario, cast)
+    entries = tuple(actor for actor in scenario.movers for _ in range(actor.count))
+    actors, stops = _records(scenario, entries)
     sizes, actors["size"] = np.unique(np.ceil(actors["radius"] / _SIZE_STEP - 1e-9), return_inverse=True)
     actors["size"] += 1
     x, y, heading = (*(scenario.goal or ()), math.nan, math.nan, math.nan)[:3]
@@ -49,13 +49,13 @@ def deploy(scenario: DriveScenario) -> Deployment:
     trip = 0.0 if scenario.goal is None else _trip(walls.clearance, chassis.radius, robots, goal)
     limit = scenario.limit or _default_limit(scenario, trip if math.isfinite(trip) else 0.0)
     roadmap = new_roadmap(walls.clearance, [chassis.radius, *sizes * _SIZE_STEP])
-    return Deployment(roadmap, walls.squares, robots, actors, cast, stops, goal, math.isfinite(trip), limit)
+    return Deployment(roadmap, walls.squares, robots, actors, entries, stops, goal, math.isfinite(trip), limit)
 
 
-def _records(scenario: DriveScenario, cast: tuple[Actor, ...]) -> tuple[Actors, Stops]:
-    actors, whole_map = np.zeros(len(cast), ACTOR), extent(scenario.grid)
+def _records(scenario: DriveScenario, entries: tuple[Actor, ...]) -> tuple[Actors, Stops]:
+    actors, whole_map = np.zeros(len(entries), ACTOR), extent(scenario.grid)
     stops: list[tuple[float, float, float]] = []
-    for record, actor in zip(actors, cast, strict=True):
+    for record, actor in zip(actors, entries, strict=True):
         for field, value in actor.behaviour(scenario.chassis)._asdict().items():
             record[field] = value
         record["at"] = complex(*actor.at or (math.nan, math.nan))

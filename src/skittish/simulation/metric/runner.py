@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 
 from skittish.driving.controllers import make_controller
-from skittish.driving.records import Command
+from skittish.driving.records import NO_PATH, Command
 from skittish.errors import call_checked
 from skittish.navigators.registry import NavigatorSpec, navigator_name
 from skittish.simulation.metric.scenario import DriveScenario
 from skittish.simulation.metric.simulator import DriveSimulator, Reading
 from skittish.simulation.metric.trace import DriveTrace
 from skittish.world.grid import Grid
-
-_NO_PATH = np.empty((0, 2))
 
 
 def drive(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, **settings: Any) -> DriveTrace:
@@ -48,7 +46,7 @@ def drive(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, **settin
         chassis=scenario.chassis,
         lidar=scenario.lidar,
         period=scenario.period,
-        kinds=tuple(actor.name for actor in world.deployment.cast),
+        kinds=tuple(actor.name for actor in world.deployment.entries),
         speeds=tuple(world.actors["speed"].tolist()),
         radii=tuple(world.actors["radius"].tolist()),
         robots=poses,
@@ -88,4 +86,4 @@ def ask(controller: Any, reading: Reading, scenario: DriveScenario) -> Any:
 def _command(answer: Any) -> Command:
     if isinstance(answer, Command):
         return answer
-    return Command(float(answer[0]), float(answer[1]), float(answer[2]), _NO_PATH, 0.0, "move")
+    return Command(float(answer[0]), float(answer[1]), float(answer[2]), NO_PATH, 0.0, "move")

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
 from itertools import combinations, pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -241,7 +242,12 @@ def check_coordinates(given: Any, what: str, form: str, *counts: int) -> Any:
 
 
 def _rows(given: Any, what: str, form: str, count: int) -> Any:
-    return tuple(check_coordinates(row, what, form, count) for row in _listed(given, f"what holds {what}"))
+    rows = _listed(given, f"what holds {what}")
+    with suppress(ValueError):  # a recording may have a million, so they are looked at one by one only to name a fault
+        table = np.array(rows)
+        if table.dtype.kind == "f" and table.shape[1:] == (count,) and (abs(table) <= _FARTHEST).all():
+            return tuple(map(tuple, table.tolist()))
+    return tuple(check_coordinates(row, what, form, count) for row in rows)
 
 
 def _box(given: Any, what: str) -> Box:

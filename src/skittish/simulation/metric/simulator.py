@@ -12,7 +12,7 @@ from skittish._random import Purpose, new_stream, seed_sequence
 from skittish.driving.records import Sighting
 from skittish.driving.scan import Scan
 from skittish.dynamics.chassis import Pose
-from skittish.dynamics.metric.bodies import ROBOT, Actors, Robots
+from skittish.dynamics.metric.bodies import Actors, Robots
 from skittish.dynamics.metric.movers import scatter
 from skittish.dynamics.metric.rules import CAUGHT, CRASHED, WON, first_status, play_step
 from skittish.errors import SkittishError, check_count
@@ -56,7 +56,7 @@ class DriveSimulator:
             raise SkittishError(f"a game in metres needs a {makers}, not {scenario!r:.60}")
         self.scenario, self.deployment = scenario, deploy(scenario)
         self.limit = self.deployment.limit
-        self._scripts = {i: each.kind for i, each in enumerate(self.deployment.cast) if callable(each.kind)}
+        self._scripts = {i: each.kind for i, each in enumerate(self.deployment.entries) if callable(each.kind)}
         self.reset(seed)
 
     def reset(self, seed: int = 0) -> None:
@@ -86,12 +86,14 @@ class DriveSimulator:
     @property
     def poses(self) -> NDArray[np.float64]:
         """[robots, 3] of x, y and heading."""
-        return self._columns("at")
+        robots = self.robots
+        return np.array((robots["at"].real, robots["at"].imag, robots["heading"])).T
 
     @property
     def velocities(self) -> NDArray[np.float64]:
         """[robots, 3] of forward, left and turn."""
-        return self._columns("forward")
+        robots = self.robots
+        return np.array((robots["forward"], robots["left"], robots["turn"])).T
 
     @property
     def latest_scans(self) -> list[Scan | None]:
@@ -134,10 +136,6 @@ class DriveSimulator:
         self._measure()
         return self.outcome
 
-    def _columns(self, first: str) -> NDArray[np.float64]:
-        column = ROBOT.fields[first][1] // 8  # type: ignore[index]
-        return self.robots.view(np.float64).reshape(len(self.robots), -1)[:, column : column + 3].copy()
-
     def _finite(self, given: Any, count: int, rule: str) -> list[float]:
         try:
             numbers = [float(given[i]) for i in range(count)]
@@ -160,7 +158,7 @@ class DriveSimulator:
             self.time,
             self._script_rng,
         )
-        rule = f"the mover {self.deployment.cast[i].name} must answer with (vx, vy)"
+        rule = f"the mover {self.deployment.entries[i].name} must answer with (vx, vy)"
         actor["urge"] = complex(*self._finite(script(view), 2, rule))
 
     def _measure(self) -> None:

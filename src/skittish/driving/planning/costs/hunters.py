@@ -32,7 +32,7 @@ def capture(problem: Problem, rollouts: Rollouts, settings: HunterCosts, costs: 
     It also forfeits the progress that is already in `costs`, or a doomed plan would make a dash for the goal.
     """
     steps = len(rollouts.at) - 1
-    flight = problem.urgency * (2 * steps * problem.step + time_to_go(problem, problem.at))
+    flight = 2 * steps * problem.step + time_to_go(problem, problem.at)
     for i in range(len(costs) if problem.has_target else 0):
         costs[i] += (1 - rollouts.free[steps, i]) * max(flight - costs[i], 0.0)
     for step in range(1, steps + 1):

@@ -41,12 +41,8 @@ def exposure(problem: Problem, rollouts: Rollouts, threats: Threats, settings: P
     forecasts, chassis = threats.forecasts, problem.chassis
     ahead, escape = (0.0, settings.sidestep) if chassis.holonomic else (settings.nose, settings.turn_away)
     for step in range(1, min(len(rollouts.at), forecasts.at.shape[1])):
-        at, heading, motion, spare = (
-            rollouts.at[step],
-            rollouts.heading[step],
-            rollouts.motion[step],
-            rollouts.spare[step],
-        )
+        at, heading = rollouts.at[step], rollouts.heading[step]
+        motion, spare = rollouts.motion[step], rollouts.spare[step]
         weight = discounted(problem, step, settings.surprise * forecasts.unrest * problem.step, settings.wariness)
         done, box = _time_done(problem, step, settings), _bounds(at, len(costs))
         for branch in range(len(threats.weights)):
