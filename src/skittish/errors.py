@@ -11,6 +11,10 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+# The built-in types come first, as asking the abstract ones takes longer than all the rest of a check.
+_REALS = (float, int, Real)
+_INTEGRALS = (int, Integral)
+
 
 class SkittishError(Exception):
     """Base of every error that the caller's input causes."""
@@ -63,17 +67,18 @@ def require_extra(module: str, extra: str) -> None:
 
 def check_number(what: str, value: object, low: float = 0, high: float = math.inf, *, above: bool = False) -> float:
     """`value` as a finite float from `low` (or just above it) to `high`."""
-    if isinstance(value, Real) and not isinstance(value, bool):
-        with suppress(OverflowError):  # an int that no float can hold
-            number = float(value)
-            if math.isfinite(number) and low <= number <= high and not (above and number == low):
-                return number
+    try:
+        number = float(value) if isinstance(value, _REALS) and not isinstance(value, bool) else math.nan
+    except OverflowError:  # an int that no float can hold
+        number = math.nan
+    if math.isfinite(number) and low <= number <= high and not (above and number == low):
+        return number
     raise SkittishError(f"{what} must be a finite number{_bounds(low, high, above)}, not {value!r}")
 
 
 def check_count(what: str, value: object, low: int = 0, high: float = math.inf) -> int:
     """`value` as an int from `low` to `high`."""
-    if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
+    if isinstance(value, _INTEGRALS) and not isinstance(value, bool) and low <= int(value) <= high:
         return int(value)
     raise SkittishError(f"{what} must be a whole number{_bounds(low, high, False)}, not {value!r}")
 

@@ -4,11 +4,9 @@ A row or column is left out only if it cannot be one of cells: it is a title, or
 Anything else is read as cells, or refused.
 """
 
-import csv
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import chain, dropwhile, filterfalse, islice, pairwise, takewhile
 from pathlib import Path
 
@@ -16,6 +14,7 @@ import numpy as np
 
 from skittish.errors import SkittishError
 from skittish.formats.archive import ARRAY_DAMAGE
+from skittish.formats.delimited import delimiter_in, split_fields, to_number
 from skittish.formats.files import Line, check_input, naming, raw_lines
 from skittish.formats.letters import MapFile, parse_drawing
 from skittish.world.grid import Grid
@@ -52,7 +51,7 @@ def read_table(path: Path) -> MapFile:
         return MapFile(grid)
     head = list(islice(_rows(path), _LAYOUT_LINES))
     delimiter = _delimiter([line for _, line in head])
-    top = [[field.strip() for field in _split(line, delimiter)] for line in head]
+    top = [[field.strip() for field in split_fields(line, delimiter)] for line in head]
     headings, margin = _layout(top)
     empty = [x for x in range(margin) if not top[headings][x]]
     body = (line.split(delimiter.strip(" ") or None, margin)[-1] for _, line in islice(_rows(path), headings, None))
@@ -65,7 +64,7 @@ def _read_numbers(lines: Iterator[str], delimiter: str | None = None) -> Grid | 
     """NumPy's reading, if all is 0, 1, 100 or -1. It is far quicker than ours, but cannot say what is wrong."""
     lines = filterfalse(str.isspace, lines)
     first = next(lines, "")
-    mark = (delimiter or _mark_in(first)).strip(" ") or None
+    mark = (delimiter or delimiter_in(first)).strip(" ") or None
     lines = islice(chain([first], lines), MAX_CELLS // (len(first.split(mark)) or 1) + 1)  # enough to refuse it
     with warnings.catch_warnings(action="error"):  # as when an older NumPy would round 0.5 to an integer
         try:
@@ -83,7 +82,7 @@ def _drawing(rows: Iterable[Line], delimiter: str, margin: int, empty: list[int]
     """Each row as `.`, `#`, `?`, `S` and `G`. The columns `empty`, of the margin, were empty in the first."""
     letter, first = _Letters().__getitem__, 0
     for number, line in rows:
-        fields, first = _split((number, line), delimiter), first or number
+        fields, first = split_fields((number, line), delimiter), first or number
         with naming(f"line {number}"):
             if any(field.strip() for x, field in enumerate(fields[:margin]) if x in empty):
                 raise SkittishError(f"this row begins further left than line {first}, whose first cell is empty")
@@ -101,26 +100,7 @@ def _is_blank(line: str) -> bool:
 
 
 def _delimiter(lines: Sequence[str]) -> str:
-    return _mark_in(next(filter(is_table_row, lines), lines[-1] if lines else ""))
-
-
-def _mark_in(line: str) -> str:
-    return next((mark for mark in ";\t|," if mark in line.strip()), " ")
-
-
-def _split(line: Line, delimiter: str) -> list[str]:
-    """A line's fields, up to its last. An empty one at the start counts, since it may head a column of row numbers."""
-    number, text = line[0], line[1].rstrip()
-    if '"' not in text:  # csv.reader takes twice as long
-        fields = text.split(None if delimiter == " " else delimiter)
-    else:
-        try:
-            fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-        except csv.Error as error:
-            raise SkittishError(f"line {number}: {error}") from None
-    while fields and not fields[-1].strip():
-        fields.pop()
-    return fields
+    return delimiter_in(next(filter(is_table_row, lines), lines[-1] if lines else ""))
 
 
 def _layout(rows: Sequence[Fields]) -> tuple[int, int]:
@@ -189,10 +169,7 @@ def _is_cell(field: str) -> bool:
 
 
 def _letter(field: str) -> str | None:
-    text = field.strip().lower().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    with suppress(ValueError):
-        return _LETTERS.get(text) or _LETTERS.get(float(text))
-    return None
+    return _LETTERS.get(field.strip().lower()) or _LETTERS.get(to_number(field, ";"))
 
 
 class _Letters(dict[str, str]):

@@ -1,16 +1,20 @@
 """Recorded tracks of people or vehicles: a table with a row for each one at each time."""
 
-import csv
 import math
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from skittish.errors import SkittishError, check_number
+from skittish.formats.delimited import delimiter_in, split_fields, to_number
 from skittish.formats.files import Line, PathLike, as_path, naming, raw_lines, warn
 from skittish.simulation.metric.scenario import MAX_MOVERS, Actor
+
+Track = dict[float, tuple[float, float]]  # where one mover is at each time
 
 MAX_ROWS = 1_000_000
 
@@ -64,12 +68,13 @@ def load_tracks(
 def _table(lines: Iterator[Line]) -> tuple[_Columns, Iterator[Line]]:
     """The columns, and the rows below any title and headings."""
     for number, text in islice(lines, _TITLES):
-        delimiter = next((mark for mark in ";\t," if mark in text.strip()), " ")
-        fields = [re.sub(r"\W+", "_", field.lower()).strip("_") for field in _split(text, delimiter)]
+        delimiter = delimiter_in(text)
+        written = split_fields((number, unicodedata.normalize("NFKC", text).removeprefix("# ")), delimiter)
+        fields = [re.sub(r"\W+", "_", field.lower()).strip("_") for field in written]
         places = {key: i for i, field in enumerate(fields) for key, form in _HEADINGS.items() if form.fullmatch(field)}
         if {"x", "y"} <= places.keys():
             return _Columns(delimiter, len(fields), places), lines
-        if sum(math.isfinite(_number(field, delimiter)) for field in _split(text, delimiter)) >= 3:
+        if sum(math.isfinite(to_number(field, delimiter)) for field in written) >= 3:
             if len(fields) != 4:
                 break
             return _Columns(delimiter, 4, {"frame": 0, "id": 1, "x": 2, "y": 3}), chain([(number, text)], lines)
@@ -87,45 +92,28 @@ def _clock(columns: _Columns, frame_rate: float | None) -> str:
     raise SkittishError("it has no column headed time (in seconds) or frame")
 
 
-def _tracks(columns: _Columns, rows: Iterator[Line], clock: str) -> list[dict[float, tuple[float, float]]]:
-    """For each mover, where it is at each time."""
-    tracks: dict[object, dict[float, tuple[float, float]]] = {}
-    places = columns.places
-    for count, (number, text) in enumerate(rows):
-        if count == MAX_ROWS:
-            raise SkittishError(f"it is over the limit of {MAX_ROWS:,} rows")
+def _tracks(columns: _Columns, rows: Iterator[Line], clock: str) -> list[Track]:
+    tracks: defaultdict[str, Track] = defaultdict(dict)
+    delimiter, width, places = columns
+    numbers, last = itemgetter(places[clock], places["x"], places["y"]), max(places.values())
+    for line in islice(rows, MAX_ROWS):
+        number, text = line
         if text.startswith("# "):
             continue
-        fields = _split(text, columns.delimiter)
-        if not max(places.values()) < len(fields) <= columns.width:
-            raise SkittishError(f"line {number}: expected {columns.width} values, not {len(fields)}")
-        when, x, y = values = [_number(fields[places[key]], columns.delimiter) for key in (clock, "x", "y")]
-        for key, value in zip((clock, "x", "y"), values, strict=True):
-            if not math.isfinite(value):
-                raise SkittishError(f"line {number}: {key} must be a number, not {fields[places[key]]!r:.40}")
-        name = fields[places["id"]] if "id" in places else "0"
+        fields = split_fields(line, delimiter)
+        if not last < len(fields) <= width:
+            raise SkittishError(f"line {number}: expected {width} values, not {len(fields)}")
+        when, x, y = [to_number(field, delimiter) for field in numbers(fields)]
+        if not math.isfinite(when + x + y):
+            key = clock if not math.isfinite(when) else "y" if math.isfinite(x) else "x"
+            raise SkittishError(f"line {number}: {key} must be a number, not {fields[places[key]].strip()!r:.40}")
+        name = fields[places["id"]].strip().casefold().removesuffix(".0") if "id" in places else "0"
         if not name:
             raise SkittishError(f"line {number}: the id is empty")
-        track = tracks.setdefault(name.casefold().removesuffix(".0"), {})
-        if track.setdefault(when, (x, y)) != (x, y):
+        if tracks[name].setdefault(when, (x, y)) != (x, y):
             raise SkittishError(f"line {number}: a mover is in two places at one time; give each its own id")
+    if next(rows, None):
+        raise SkittishError(f"it is over the limit of {MAX_ROWS:,} rows")
     if not tracks:
         raise SkittishError("there are no rows below its headings")
     return list(tracks.values())
-
-
-def _split(text: str, delimiter: str) -> list[str]:
-    """A line's fields, up to the last that is filled."""
-    text = unicodedata.normalize("NFKC", text).removeprefix("# ").lstrip(" ").rstrip(f"{delimiter} \t\n")
-    try:
-        return [field.strip() for field in next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))]
-    except csv.Error as error:
-        raise SkittishError(str(error)) from None
-
-
-def _number(field: str, delimiter: str) -> float:
-    """NaN if it is none. Where commas do not separate the fields, they are decimal ones."""
-    try:
-        return float((field if delimiter == "," else field.replace(",", ".")).replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        return math.nan
