@@ -36,6 +36,11 @@ def test_info_gives_the_corners_of_what_it_draws():
     assert "from (1.50, 0.50) m at bottom left to (2.50, 1.50) m" in skittish("info margins.txt").stdout
 
 
+def test_info_draws_the_marks_where_they_fall_on_coarser_cells():
+    Path("wide.txt").write_text("........\n..S.....\n........\n......G.\n")
+    assert skittish("info wide.txt --cell-size 2").stdout.splitlines()[1:3] == ["│   S    │", "│       G│"]
+
+
 def test_a_route_between_the_marks():
     assert json.loads(skittish("route yard.txt --json").stdout)["path"] == [[0, 0], [0, 1], [1, 1], [2, 1], [2, 0]]
     assert "4 moves" in skittish("route yard.txt").stdout
@@ -75,6 +80,8 @@ def test_a_scen_file_is_checked_against_its_lengths():
         ("route yard.txt --start 1", "two numbers"),
         ("route yard.txt --goal 4,0", "no route from (0, 0) to (4, 0)"),
         ("route yard.txt --out yard.txt", "already exists"),
+        ("route yard.txt --out yard.txt --force", "already uses it"),
+        ("route door.yaml --start -1,1 --goal 1,1", "for metres, use --metres"),
         ("route yard.map --start 0,0", "no goal"),
         ("route door.yaml --start 1,1 --goal 7,7 --radius 0.3", "no route is wide enough"),
         ("route a.scen --radius 1", "sets its own"),

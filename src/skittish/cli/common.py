@@ -3,15 +3,18 @@
 import functools
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
 import click
 
+from skittish.errors import SkittishError
+
 PATH = click.Path(path_type=Path)
 
+force_option = click.option("--force", is_flag=True, help="Overwrite output files that already exist.")
 seed_option = click.option(
     "--seed", type=click.IntRange(min=0), default=0, metavar="N", help="One seed gives one result."
 )
@@ -32,6 +35,17 @@ def json_option(command: Callable[..., None]) -> Callable[..., None]:
 
 def print_json(result: dict[str, Any]) -> None:
     click.echo(json.dumps(result, allow_nan=False), click.get_current_context().meta["stdout"])
+
+
+def check_outputs(outputs: Iterable[Path | None], force: bool, other: Path | None = None) -> None:
+    """Refuse, before the work, files that are taken, that are named twice, or that are the `other` that is in use."""
+    from skittish.formats.files import as_path, check_output
+
+    used = {as_path(other).resolve()} if other else set()
+    for path in filter(None, outputs):
+        if (file := check_output(path, force).resolve()) in used:
+            raise SkittishError(f"{path}: this command already uses it; each output needs a file of its own")
+        used.add(file)
 
 
 def announce_compiling() -> None:

@@ -33,7 +33,8 @@ def info(path: Path, map_options: MapOptions, as_json: bool) -> None:
     from skittish.views.terminal import show
 
     grid = layout.grid
-    show(Scene(grid, goal=facts["goal"], trails=[[facts["start"]]] if facts["start"] else []))
+    start, goal = (facts[what] and grid.to_cell(layout.source.grid.to_world(facts[what])) for what in ("start", "goal"))
+    show(Scene(grid, goal=goal, trails=[[start]] if start else []))
     size = f"{grid.width * grid.resolution:g} x {grid.height * grid.resolution:g} m"
     click.echo(f"{click.format_filename(path)}: {grid.width} x {grid.height} cells of {grid.resolution:g} m, {size}")
     click.echo("Its origin is ({:.10g}, {:.10g}) m, with a yaw of {:g} rad".format(*grid.origin))

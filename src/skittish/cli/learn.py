@@ -5,8 +5,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from skittish.cli.common import PATH, announce_compiling, json_option, print_json, seed_option
-from skittish.cli.maps import MapOptions, Position, force_option, goal_option, map_options, start_option
+from skittish.cli.common import (
+    PATH,
+    announce_compiling,
+    check_outputs,
+    force_option,
+    json_option,
+    print_json,
+    seed_option,
+)
+from skittish.cli.maps import MapOptions, Position, goal_option, map_options, start_option
 from skittish.errors import SkittishError, require_extra
 
 if TYPE_CHECKING:
@@ -57,7 +65,11 @@ def learn(
     from skittish.views.progress import progress_bar
 
     announce_compiling()
-    _check_outputs(path, out, plot, force)
+    check_outputs([out, plot], force, path)
+    if plot:
+        require_extra("matplotlib", "plot")
+        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
+            raise SkittishError(f"{plot}: end the name of a figure in .png, .svg or .pdf")
     layout = map_options.open(path)
     first, last = layout.start(start), layout.goal(goal)
     if last is None:
@@ -83,19 +95,6 @@ def learn(
         print_json(summary | {"path": best.route and best.route.cells, "runs": reports, "files": written})
     else:
         _describe(best, reports, written)
-
-
-def _check_outputs(source: Path, out: Path | None, plot: Path | None, force: bool) -> None:
-    """Before the work, so that none of it is lost."""
-    from skittish.formats.files import check_output
-
-    paths = [check_output(file, force).resolve() for file in (out, plot) if file]
-    if len({source.resolve(), *paths}) <= len(paths):
-        raise SkittishError("the map, --out and --plot must be different files")
-    if plot:
-        require_extra("matplotlib", "plot")
-        if plot.suffix.lower() not in (".png", ".svg", ".pdf"):
-            raise SkittishError(f"{plot}: end the name of a figure in .png, .svg or .pdf")
 
 
 def _report(result: "Learned") -> dict[str, Any]:

@@ -36,7 +36,6 @@ POSITION = PositionType()
 
 start_option = click.option("--start", type=POSITION, help="Where the robot starts. By default, as the file says.")
 goal_option = click.option("--goal", type=POSITION, help="Where it should go. By default, as the file says.")
-force_option = click.option("--force", is_flag=True, help="Overwrite output files that already exist.")
 
 
 class MapOptions(NamedTuple):

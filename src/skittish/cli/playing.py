@@ -8,9 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
-from skittish.cli.common import PATH, announce_compiling, json_option, seed_option
+from skittish.cli.common import PATH, announce_compiling, check_outputs, force_option, json_option, seed_option
 from skittish.cli.games import report
-from skittish.cli.maps import force_option
 from skittish.errors import SkittishError
 
 if TYPE_CHECKING:
@@ -73,17 +72,14 @@ class PlayOptions(NamedTuple):
         return str(traces[0].outcome)
 
     def _check_outputs(self) -> None:
-        from skittish.formats.files import check_output
-
-        games, outputs = len(self.navigators), [check_output(path, self.force) for path in self.trace_paths]
-        if outputs and len(outputs) != games:
-            raise SkittishError(f"give one --trace for each navigator: that is {games}, not {len(outputs)}")
+        games, traces = len(self.navigators), len(self.trace_paths)
+        if traces not in (0, games):
+            raise SkittishError(f"give one --trace for each navigator: that is {games}, not {traces}")
         if self.replay:
             from skittish.views.replay import check_replay
 
-            outputs.append(check_replay(self.replay, games, self.force))
-        if len({path.resolve() for path in outputs}) < len(outputs):
-            raise SkittishError("each --trace and --replay needs a file of its own")
+            check_replay(self.replay, games, self.force)  # which lets an earlier replay be replaced
+        check_outputs(self.trace_paths, self.force, self.replay)
 
 
 def _setting(text: str) -> tuple[str, Any]:

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import click
 
-from skittish.cli.common import PATH, announce_compiling, json_option
+from skittish.cli.common import PATH, announce_compiling, force_option, json_option
 from skittish.cli.games import report
-from skittish.cli.maps import force_option
 
 
 @click.command()

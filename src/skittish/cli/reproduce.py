@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from skittish.cli.common import PATH, announce_compiling, json_option, print_json, seed_option
-from skittish.cli.maps import force_option
+from skittish.cli.common import PATH, announce_compiling, force_option, json_option, print_json, seed_option
 
 
 @click.command()

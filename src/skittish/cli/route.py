@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from skittish.cli.common import PATH, announce_compiling, json_option, print_json
-from skittish.cli.maps import MapOptions, Position, force_option, goal_option, map_options, start_option
+from skittish.cli.common import PATH, announce_compiling, check_outputs, force_option, json_option, print_json
+from skittish.cli.maps import MapOptions, Position, goal_option, map_options, start_option
 from skittish.errors import SkittishError
 
 _MISMATCHES_SHOWN = 10
@@ -33,11 +33,8 @@ def route(
     Given a MovingAI .scen file instead, solve all of its problems, and exit with status 1 unless every length is the
     listed one.
     """
-    from skittish.formats.files import check_output
-
     announce_compiling()
-    if out:
-        check_output(out, force)
+    check_outputs([out], force, path)
     if path.suffix.lower() != ".scen":
         _one_route(path, start, goal, map_options, out, force, as_json)
     elif start or goal or map_options != MapOptions():

@@ -16,7 +16,7 @@ PATROLS = ("steady", "random", "chua")
 _LEAST_SHARE, _MOST_SHARE = 0.02, 0.6  # of the map, that one round of a patrol takes in
 _TEAM_SHARE = 0.3  # the least for a team, whose robots would all make for a few cells
 _PATROL_STREAM = 100  # keeps its draws apart from the rest of a navigator's
-_WHIMS = 2500
+_SIGNAL_ROUNDS = 2500  # after which a signal repeats
 _CHUA_STRIDE = 25  # neighbouring samples are all but equal
 
 
@@ -36,7 +36,7 @@ class Boredom:
     def __init__(self, cells: int, patrol: str, seed: int) -> None:
         self.last_seen = np.zeros(cells, np.int32)
         self.now, self.stale, self.discovered = NEVER + 1, NEVER, NEVER
-        self._whims, self._rounds = _signal(patrol, seed), 0
+        self._signal, self._rounds = _signal(patrol, seed), 0
 
     def dull(self, cells: Indices) -> None:
         """Note that these cells have just been seen."""
@@ -52,7 +52,7 @@ class Boredom:
         """Begin a round of patrol over these cells. What has only just been seen stays dull."""
         self._rounds += 1
         least = _TEAM_SHARE if in_team else _LEAST_SHARE
-        share = least + (_MOST_SHARE - least) * self._whims[self._rounds % len(self._whims)]
+        share = least + (_MOST_SHARE - least) * self._signal[self._rounds % len(self._signal)]
         rank = int(share * (len(cells) - 1))
         self.stale = min(int(np.partition(self.last_seen[cells], rank)[rank]), self.now - 1)
 
@@ -64,11 +64,11 @@ def _signal(patrol: str, seed: int) -> NDArray[np.float64]:
     if patrol == "steady":
         return np.zeros(1)
     rng = np.random.default_rng(seed_sequence(seed, Purpose.NAVIGATOR, _PATROL_STREAM))
-    return rng.random(_WHIMS) if patrol == "random" else np.roll(_chua_signal(), rng.integers(_WHIMS))
+    return rng.random(_SIGNAL_ROUNDS) if patrol == "random" else np.roll(_chua_signal(), rng.integers(_SIGNAL_ROUNDS))
 
 
 @functools.cache
 def _chua_signal() -> NDArray[np.float64]:
     """The oscillator's z, which Loyola et al. use as a reward; here at its chaotic preset, thinned and rescaled."""
-    z = chua(_WHIMS * _CHUA_STRIDE, "chaotic")[::_CHUA_STRIDE, 2]
+    z = chua(_SIGNAL_ROUNDS * _CHUA_STRIDE, "chaotic")[::_CHUA_STRIDE, 2]
     return np.asarray((z - z.min()) / np.ptp(z))

@@ -95,9 +95,9 @@ class Layout:
     def _file_cell(self, position: Point, what: str) -> Cell:
         if self.metres:
             return self.source.grid.to_cell(position, what)
-        if any(value % 1 for value in position):
+        if any(value % 1 or value < 0 for value in position):
             hint = "for metres, use --metres, or `units: metres` in a scenario"
-            raise SkittishError(f"{what} {_written(*position)} is not a whole cell; {hint}")
+            raise SkittishError(f"{what} {_written(*position)} is not a whole cell, counted from 0; {hint}")
         return self.source.grid.check_cell(position, what)
 
     def _place(self, file_cell: Cell, what: str, point: Point | None = None) -> Cell:

@@ -80,7 +80,7 @@ class Boredom(NamedTuple):
         return value_iteration(self.model, self.gamma)
 
     @property
-    def pace(self) -> int:
+    def turns_at_once(self) -> int:
         return 1 << 12
 
 

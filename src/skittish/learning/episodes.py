@@ -15,7 +15,7 @@ from skittish.learning.result import Curve
 from skittish.learning.table import Table
 from skittish.learning.task import CountedTask, Task
 
-# Besides `begin` and `advance`, each has `action_values()` and a `pace`: how many turns take some tens of milliseconds.
+# Besides `begin` and `advance`, each has `action_values()`, and `turns_at_once`: some tens of milliseconds' worth.
 Learner = Table | Network | Boredom
 
 BETWEEN = -1  # in place of an action: the next episode has not begun

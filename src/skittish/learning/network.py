@@ -97,7 +97,7 @@ class Network(NamedTuple):
             return np.asarray(self.across @ (self.down[:, :, None] * weights)).reshape(-1, len(self.q))
 
     @property
-    def pace(self) -> int:
+    def turns_at_once(self) -> int:
         return max((1 << 28) // len(self.weights), 1)
 
 

@@ -58,7 +58,7 @@ class Table(NamedTuple):
         return self.q
 
     @property
-    def pace(self) -> int:
+    def turns_at_once(self) -> int:
         return 1 << 22
 
 

@@ -85,8 +85,8 @@ def learn(
     given: dict[str, Any] = {"episodes": episodes, "alpha": alpha, "gamma": gamma, "epsilon": epsilon, "slip": slip}
     given |= {"max_steps": max_steps, "goal_reward": goal_reward}
     given |= {"trace_decay": trace_decay, "centres": centres, "bored": bored}
-    lesson = _Lesson(grid, start, goal, method, rewards=rewards, intrinsic=intrinsic, **given)
-    result = lesson.learn(check_count("seed", seed), progress)
+    request = _Request(grid, start, goal, method, rewards=rewards, intrinsic=intrinsic, **given)
+    result = request.learn(check_count("seed", seed), progress)
     if all(value is None for value in given.values()) and result.route is None:
         warnings.warn(f"the greedy route does not arrive: {result.trouble}", SkittishWarning, stacklevel=2)
     return result
@@ -108,13 +108,13 @@ def learn_each(
     Results come in the order of the seeds, and do not depend on `jobs`. Only a few are made ahead, so memory stays flat
     unless you keep them. `progress` counts the episodes of all runs together.
     """
-    lesson = _Lesson(grid, start, goal, method, **settings)
+    request = _Request(grid, start, goal, method, **settings)
     listed = seeds if isinstance(seeds, Iterable) else range(check_count("seeds", seeds, 1))
     threads = loky.cpu_count() if jobs is None else check_count("jobs", jobs, 1)
-    return _on_threads(lesson, [check_count("seed", seed) for seed in listed], threads, progress)
+    return _on_threads(request, [check_count("seed", seed) for seed in listed], threads, progress)
 
 
-def _on_threads(lesson: "_Lesson", seeds: list[int], threads: int, progress: Progress | None) -> Iterator[Learned]:
+def _on_threads(request: "_Request", seeds: list[int], threads: int, progress: Progress | None) -> Iterator[Learned]:
     stopped, lock, finished = threading.Event(), threading.Lock(), 0
 
     def run(seed: int) -> Learned:
@@ -129,7 +129,7 @@ def _on_threads(lesson: "_Lesson", seeds: list[int], threads: int, progress: Pro
                 if progress:
                     progress(finished, total * len(seeds))
 
-        return lesson.learn(seed, report)
+        return request.learn(seed, report)
 
     pool, ahead = ThreadPoolExecutor(threads), deque[Future[Learned]]()
     try:
@@ -144,7 +144,7 @@ def _on_threads(lesson: "_Lesson", seeds: list[int], threads: int, progress: Pro
         pool.shutdown(cancel_futures=True)
 
 
-class _Lesson:
+class _Request:
     """A checked request, which any number of seeds and threads can share."""
 
     def __init__(
@@ -197,7 +197,9 @@ class _Lesson:
                 if self.intrinsic:
                     done = play_turn(learner, world, run, 0.0, self.intrinsic, grid.cell_at)
                 else:
-                    done = play(learner, world, run, settings.epsilon, settings.epsilon / episodes, learner.pace)
+                    done = play(
+                        learner, world, run, settings.epsilon, settings.epsilon / episodes, learner.turns_at_once
+                    )
                 if progress:
                     progress(done, episodes)
             q = learner.action_values()

@@ -19,7 +19,8 @@ from skittish.world.moves import Cell
 # The paper gives no constants. The cap and the goal's reward are inferred from its tables.
 TASK = {"episodes": 200, "gamma": 0.9, "max_steps": 500, "goal_reward": 100.0}
 RATES = {"alpha": 0.1, "epsilon": 0.1}
-START, FULL, HALF = (0, 0), 1.0, 0.0
+START = (0, 0)
+FULL, HALF = 1.0, 0.0  # the values of `bored` that fill the whole table, and half
 TARGETS = {1: (5, 1), 2: (2, 4)}  # by table; the paper's (6, 2) and (3, 5) count from 1
 
 # Tables 1 and 2: for each learner and step reward, the accumulated reward and whether the target was reached.

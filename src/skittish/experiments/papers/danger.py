@@ -31,7 +31,8 @@ from skittish.world.grid import Grid
 from skittish.world.moves import MOVES, Cell
 from skittish.world.routes import shortest_route
 
-SIDE, START, GOAL = 10, (4, 4), (4, 8)  # the paper's (5, 5) and (5, 9) count from 1
+SIDE = 10
+START, GOAL = (4, 4), (4, 8)  # the paper's (5, 5) and (5, 9) count from 1
 LEARNERS = {"q-learning": "Q-learning", "sarsa-rbf": "Sarsa(λ)"}
 PUBLISHED = {"q-learning": (188.4497, 18.1919), "sarsa-rbf": (187.4431, 27.0804)}  # Fig. 3: the mean and sd of moves
 DANGERS = [level / 10 for level in range(11)]
@@ -50,8 +51,8 @@ _LABELS = {
 }
 
 
-class Scene(NamedTuple):
-    """A frozen scene."""
+class FrozenScene(NamedTuple):
+    """A map with opponents that stand still, as the paper's robot sees it while it learns."""
 
     grid: Grid
     opponents: list[Cell]
@@ -91,12 +92,12 @@ def reproduce(report: Report, seed: int, runs: int | None) -> None:
     _resolution(report, rng, len(scenes), seeds(5))
 
 
-def random_scene(rng: np.random.Generator) -> Scene:
+def random_scene(rng: np.random.Generator) -> FrozenScene:
     """Ten obstacles and three opponents, which leave a way to the goal."""
     places = [(x, y) for y in range(SIDE) for x in range(SIDE) if (x, y) not in (START, GOAL)]
     while True:
         chosen = [places[i] for i in rng.permutation(len(places))[:13]]
-        scene = Scene(freeze(Grid(np.zeros((SIDE, SIDE))), chosen[:10]), chosen[10:])
+        scene = FrozenScene(freeze(Grid(np.zeros((SIDE, SIDE))), chosen[:10]), chosen[10:])
         if _shortest(scene) is not None:
             return scene
 
@@ -114,7 +115,7 @@ def random_walk(episodes: int) -> tuple[float, float]:
     return float(means[grid.index(START)]), float(np.sqrt(variances[grid.index(START)] / episodes))
 
 
-def _shortest(scene: Scene) -> float | None:
+def _shortest(scene: FrozenScene) -> float | None:
     """In metres."""
     frozen = freeze(scene.grid, scene.opponents)
     if not (frozen.free[scene.start[::-1]] and frozen.free[scene.goal[::-1]]):
@@ -125,7 +126,9 @@ def _shortest(scene: Scene) -> float | None:
         return None
 
 
-def _measure(scenes: list[Scene], method: str, settings: Schedule, seeds: range, rewards: str = "danger") -> Figures:
+def _measure(
+    scenes: list[FrozenScene], method: str, settings: Schedule, seeds: range, rewards: str = "danger"
+) -> Figures:
     rows = []
     for scene in scenes:
         began, results = time.process_time(), scene.runs(method, settings, seeds, rewards)
@@ -150,7 +153,7 @@ def _mean(values: Iterable[float]) -> Estimate | None:
     return mean_of(listed) if (listed := list(values)) else None
 
 
-def _mark(axes: Any, scene: Scene) -> None:
+def _mark(axes: Any, scene: FrozenScene) -> None:
     places = {"opponent": scene.opponents, "start": [scene.start], "target": [scene.goal]}
     for (label, cells), marker, colour in zip(
         places.items(), "osX", (style.OPPONENT, style.ROBOT, style.GOAL), strict=True
@@ -167,7 +170,7 @@ def _log_scale(axes: Any) -> None:
     axes.yaxis.set_minor_formatter("")
 
 
-def _show_scene(report: Report, scene: Scene) -> None:
+def _show_scene(report: Report, scene: FrozenScene) -> None:
     grid = scene.grid
     danger = paper_danger(grid, scene.start, scene.opponents)
     report.say(
@@ -188,7 +191,7 @@ def _show_scene(report: Report, scene: Scene) -> None:
     report.figure("fig2", figure, "Fig. 2: chances of collision, and rewards")
 
 
-def _fixed_settings(report: Report, scenes: list[Scene], seeds: range) -> None:
+def _fixed_settings(report: Report, scenes: list[FrozenScene], seeds: range) -> None:
     settings = PRESETS["table-1"]
     pairs = list(itertools.product(("danger", "fitted"), LEARNERS))
     measured = {(rewards, method): _measure(scenes, method, settings, seeds, rewards) for rewards, method in pairs}
@@ -229,7 +232,7 @@ def _fixed_settings(report: Report, scenes: list[Scene], seeds: range) -> None:
     _show_visits(report, scenes[0], seeds)
 
 
-def _show_visits(report: Report, scene: Scene, seeds: range) -> None:
+def _show_visits(report: Report, scene: FrozenScene, seeds: range) -> None:
     runs = (scene.runs(method, PRESETS["table-1"], seeds) for method in LEARNERS)
     visits = np.maximum([np.mean([result.visits for result in results], axis=0) for results in runs], 1)
     figure, panels = style.new_figure(1, 2)
@@ -241,7 +244,7 @@ def _show_visits(report: Report, scene: Scene, seeds: range) -> None:
 
 
 def _sweep(
-    scenes: list[Scene], seeds: range, vary: tuple[str, ...], presets: Iterable[str]
+    scenes: list[FrozenScene], seeds: range, vary: tuple[str, ...], presets: Iterable[str]
 ) -> tuple[dict[str, Series], list[Row]]:
     """A series for each learner with each preset, and the same as a table."""
     series: dict[str, Series] = {}
@@ -277,7 +280,7 @@ def _growth(series: Series, key: str) -> Estimate:
     return geometric_mean_of(series[-1][key] / series[0][key])
 
 
-def _one_setting_at_a_time(report: Report, scenes: list[Scene], seeds: range) -> None:
+def _one_setting_at_a_time(report: Report, scenes: list[FrozenScene], seeds: range) -> None:
     report.say(
         f"## Figs 5-8: one setting follows the danger, {len(seeds)} runs on each scene",
         f"We take *bounded* to mean within a factor of {BOUND}, and *grow* to mean by more than that. Each change is "
@@ -303,7 +306,7 @@ def _is_bounded(series: Series) -> str:
     return f"{verdict(bounded)} Moves go {_trend(series, 'mean_moves', '.0f')}; highest over lowest, {span:.2f}."
 
 
-def _whole_schedule(report: Report, scenes: list[Scene], seeds: range) -> None:
+def _whole_schedule(report: Report, scenes: list[FrozenScene], seeds: range) -> None:
     series, rows = _sweep(scenes, seeds, Schedule._fields, ["table-1"])
     lines = []
     for name, each in series.items():
@@ -322,7 +325,7 @@ def _whole_schedule(report: Report, scenes: list[Scene], seeds: range) -> None:
     _draw_sweep(report, 9, "the whole schedule", rows, list(_LABELS))
 
 
-def _rewards(report: Report, scenes: list[Scene], seeds: range) -> None:
+def _rewards(report: Report, scenes: list[FrozenScene], seeds: range) -> None:
     rows, settings = [], PRESETS["table-1"]
     for (method, name), rewards in itertools.product(LEARNERS.items(), REWARDS):
         routes = [_routes(scene, scene.runs(method, settings, seeds, rewards)) for scene in scenes]
@@ -337,7 +340,7 @@ def _rewards(report: Report, scenes: list[Scene], seeds: range) -> None:
     report.table("potential-fields", rows)
 
 
-def _routes(scene: Scene, results: list[Learned]) -> dict[str, float]:
+def _routes(scene: FrozenScene, results: list[Learned]) -> dict[str, float]:
     """Empty if none arrives."""
     if not (routes := [result.route for result in results if result.route]):
         return {}
@@ -346,7 +349,8 @@ def _routes(scene: Scene, results: list[Learned]) -> dict[str, float]:
 
 
 def _resolution(report: Report, rng: np.random.Generator, count: int, seeds: range) -> None:
-    fine, sizes, trip = 0.05, (2.0, 1.0, 0.5, 0.25), ((4.5, 5.5), (4.5, 1.5))  # in metres
+    fine, sizes = 0.05, (2.0, 1.0, 0.5, 0.25)  # m along a cell
+    trip = (4.5, 5.5), (4.5, 1.5)  # START and GOAL, in metres
     y, x = (np.indices((round(SIDE / fine),) * 2)[:, ::-1] + 0.5) * fine
     rooms = []
     for _ in range(count):
@@ -354,9 +358,9 @@ def _resolution(report: Report, rng: np.random.Generator, count: int, seeds: ran
         pillars = np.any([np.hypot(x - at[0], y - at[1]) < 0.3 for at in spots[:10]], axis=0)
         rooms.append((Grid(pillars, resolution=fine), spots[10:13]))
 
-    def scene_at(size: float, room: Grid, opponents: list[Any]) -> Scene:
+    def scene_at(size: float, room: Grid, opponents: list[Any]) -> FrozenScene:
         grid = room.coarsen(size)
-        return Scene(grid, [grid.to_cell(at) for at in opponents], *map(grid.to_cell, trip))
+        return FrozenScene(grid, [grid.to_cell(at) for at in opponents], *map(grid.to_cell, trip))
 
     exact, rows = [_shortest(scene_at(fine, *room)) for room in rooms], []
     for size in sizes:

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from skittish.errors import SkittishError, SkittishWarning, require_extra
 from skittish.experiments.sweeps.folder import versions
 from skittish.experiments.sweeps.plan import RESUME, Record
-from skittish.experiments.sweeps.worker import Task, Worker
+from skittish.experiments.sweeps.worker import PackedRun, Worker
 
 MAX_JOBS = 1024
 
@@ -24,19 +24,19 @@ _CONNECT_SECONDS = 10
 
 
 class Executor(NamedTuple):
-    submit: Callable[[list[Task]], Future[list[Record]]]  # gives the records of a batch's first runs: at least one
+    submit: Callable[[list[PackedRun]], Future[list[Record]]]  # gives the records of a batch's first runs: at least one
     slots: Callable[[], int]  # the batches that can run at once; a cluster's can change
 
 
-def play(tasks: Iterator[Task], count: int, executor: Executor) -> Iterator[list[Record]]:
+def play(runs: Iterator[PackedRun], count: int, executor: Executor) -> Iterator[list[Record]]:
     """The records of `count` runs, in batches and in any order. Only a few batches are held at a time."""
-    returned: deque[Task] = deque()
-    pending: dict[Future[list[Record]], list[Task]] = {}
+    returned: deque[PackedRun] = deque()
+    pending: dict[Future[list[Record]], list[PackedRun]] = {}
     while count or pending:
         while count and len(pending) < (room := 2 * executor.slots()):
             size = min(-(-count // room), _BATCH_RUNS)
             batch = [returned.popleft() for _ in range(min(size, len(returned)))]
-            batch += itertools.islice(tasks, size - len(batch))
+            batch += itertools.islice(runs, size - len(batch))
             pending[executor.submit(batch)] = batch
             count -= size
         for future in wait(pending, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -87,7 +87,7 @@ class _Pool:
         self._all = {Worker(timeout) for _ in range(ready)}
         self._idle = list(self._all)
 
-    def play(self, batch: list[Task]) -> list[Record]:
+    def play(self, batch: list[PackedRun]) -> list[Record]:
         """A run that crashes is tried once more, in a new process: the first may have been killed from outside."""
         with self._worker() as worker:
             records, failure = worker.play(batch)
@@ -125,7 +125,7 @@ class _Pool:
                 worker.close()
 
 
-def _play_on_cluster(release: str, sweep: str, timeout: float, batch: list[Task]) -> list[Record]:
+def _play_on_cluster(release: str, sweep: str, timeout: float, batch: list[PackedRun]) -> list[Record]:
     return _cluster_pool(release, sweep, timeout).play(batch)
 
 

@@ -20,7 +20,7 @@ from skittish.experiments.sweeps.journal import Journal
 from skittish.experiments.sweeps.packing import pack
 from skittish.experiments.sweeps.plan import Plan, Result
 from skittish.experiments.sweeps.scores import Score, score
-from skittish.experiments.sweeps.worker import Task
+from skittish.experiments.sweeps.worker import PackedRun
 from skittish.formats.files import PathLike, as_path, write_text
 from skittish.views.progress import progress_bar
 
@@ -74,7 +74,9 @@ def sweep(
     jobs = loky.cpu_count() if jobs is None else check_count("jobs", jobs, 1, MAX_JOBS)
     with redirect_stdout(sys.stderr):  # whatever a user's navigator prints
         plan = load_plan(source)
-    task, folder, players = _tasks(plan), Folder(as_path(out), plan), len(plan.players)
+    packed_run = _packer(plan)
+    folder = Folder(as_path(out), plan)
+    players = len(plan.players)
     with ExitStack() as stack:
 
         @functools.cache
@@ -84,32 +86,32 @@ def sweep(
             return stack.enter_context(local_executor(min(jobs, len(plan)), plan.timeout))
 
         if folder.is_new:  # a trial refuses bad settings before anything is written, and compiles before all would
-            list(play((task(row)._replace(trial=True) for row in range(players)), players, executor()))
+            list(play((packed_run(row)._replace(trial=True) for row in range(players)), players, executor()))
         journal = stack.enter_context(folder.open())
         journal.forget_overdue(plan.timeout)
         if (resumed := len(journal)) < len(plan):
             folder.check_release()
-            _finish(journal, len(plan), task, executor())
+            _finish(journal, len(plan), packed_run, executor())
         scores = score(plan, journal)
         files = _write(folder.path, plan, journal, scores)
     return Summary(len(plan), resumed, scores[:players], scores[players:], files, plan)
 
 
-def _tasks(plan: Plan) -> Callable[[int], Task]:
-    """Pack a plan's parts. Returns a function from a row to its task."""
+def _packer(plan: Plan) -> Callable[[int], PackedRun]:
+    """Pack a plan's parts. Returns a function from a row to its run."""
     packed = {id(part): pack(part) for parts in (plan.games, plan.players) for part in parts}
 
-    def task(row: int) -> Task:
+    def packed_run(row: int) -> PackedRun:
         run = plan.run(row)
-        return Task(row, packed[id(run.games)], run.seed, packed[id(run.player)])
+        return PackedRun(row, packed[id(run.games)], run.seed, packed[id(run.player)])
 
-    return task
+    return packed_run
 
 
-def _finish(journal: Journal, total: int, task: Callable[[int], Task], executor: Executor) -> None:
+def _finish(journal: Journal, total: int, packed_run: Callable[[int], PackedRun], executor: Executor) -> None:
     with progress_bar("Runs") as progress:
         progress(done := len(journal), total)
-        for records in play(map(task, journal.missing(total)), total - done, executor):
+        for records in play(map(packed_run, journal.missing(total)), total - done, executor):
             journal.add(records)
             progress(done := done + len(records), total)
 

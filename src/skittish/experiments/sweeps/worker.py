@@ -37,8 +37,8 @@ from {__name__} import serve; serve(*pipes)
 """
 
 
-class Task(NamedTuple):
-    """A Run, packed. Each run unpacks its own copy, so that none depends on what its worker ran before."""
+class PackedRun(NamedTuple):
+    """Each run unpacks its own copy of its parts, so that none depends on what its worker ran before."""
 
     row: int
     games: bytes
@@ -65,7 +65,7 @@ class Worker:
     def hung(self) -> bool:
         return self._spent >= self._timeout + _WATCH_SECONDS  # the first nap may have begun before the run did
 
-    def play(self, batch: list[Task]) -> tuple[list[Record], str | None]:
+    def play(self, batch: list[PackedRun]) -> tuple[list[Record], str | None]:
         """The records of the first runs of a batch and, if the process ended during the next, why."""
         orders, answers = self._process.stdin, self._process.stdout
         assert orders
@@ -107,7 +107,7 @@ class Worker:
 
 def serve(orders: IO[bytes], answers: IO[bytes]) -> NoReturn:
     """The process itself. It sends True or False to start or stop the clock, and (a record, whether it is the last)."""
-    batches = queue.SimpleQueue[list[Task]]()
+    batches = queue.SimpleQueue[list[PackedRun]]()
     threading.Thread(target=_listen, args=(orders, batches), daemon=True).start()
     event.register("numba:compiler_lock", _Compiling(answers))
     if sys.platform != "win32":  # a copy of the pipe in a process that a run has forked would hide this one's end
@@ -121,7 +121,7 @@ def serve(orders: IO[bytes], answers: IO[bytes]) -> NoReturn:
     os._exit(0)
 
 
-def _listen(orders: IO[bytes], batches: "queue.SimpleQueue[list[Task]]") -> NoReturn:
+def _listen(orders: IO[bytes], batches: "queue.SimpleQueue[list[PackedRun]]") -> NoReturn:
     """However the parent ends, its pipe closes. On Windows, `os.getppid` would go on giving the same answer."""
     try:
         while True:
@@ -130,27 +130,27 @@ def _listen(orders: IO[bytes], batches: "queue.SimpleQueue[list[Task]]") -> NoRe
         os._exit(1)
 
 
-def _play_batch(batch: list[Task], answers: IO[bytes]) -> None:
+def _play_batch(batch: list[PackedRun], answers: IO[bytes]) -> None:
     deadline = time.monotonic() + _BATCH_SECONDS
     _send(True, answers)
-    for i, task in enumerate(batch, 1):
-        played = _attempt(task)
+    for i, packed in enumerate(batch, 1):
+        played = _attempt(packed)
         last = i == len(batch) or time.monotonic() > deadline
         _send((played, last), answers)
         if last:
             break
 
 
-def _attempt(task: Task) -> Record:
+def _attempt(packed: PackedRun) -> Record:
     """Raises only if the whole sweep has to stop."""
-    run = Run(task.row, unpack(task.games), task.seed, unpack(task.player))
+    run = Run(packed.row, unpack(packed.games), packed.seed, unpack(packed.player))
     try:
-        if task.trial:
+        if packed.trial:
             run.player.set_up(run.games.scenario(run.seed))
             return Record(run.row, "ready")
         return record(run.row, run.play())
     except BaseException as error:
-        if task.trial and isinstance(error, SkittishError):
+        if packed.trial and isinstance(error, SkittishError):
             raise SkittishError(f"{run.player.place}: {error}") from None
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):  # no fault of the run's
             raise SkittishError(f"a worker's disk is full; make room and {RESUME}") from None
