@@ -62,11 +62,11 @@ def test_a_route_in_metres_is_exported_but_never_over_a_file():
 def test_a_scen_file_is_checked_against_its_lengths():
     Path("a.scen").write_text("version 1\n0 yard.map 5 2 0 0 2 0 4.00\n0 yard.map 5 2 0 0 4 0 0\n")
     assert skittish("route a.scen").exit_code == 0
-    Path("a.scen").write_text("version 1\n0 yard.map 5 2 0 0 2 0 2.83\n")
+    Path("a.scen").write_text("version 1\n0 yard.map 5 2 0 0 2 0 3.99\n")
     result = skittish("route a.scen --json --out lengths.csv")
     assert result.exit_code == 1
-    assert json.loads(result.stdout)["mismatches"] == [{"line": 2, "listed": 2.83, "length": 4}]
-    assert Path("lengths.csv").read_text().splitlines()[1] == "2,0,0,2,0,2.83,4.0"
+    assert json.loads(result.stdout)["mismatches"] == [{"line": 2, "listed": 3.99, "length": 4}]
+    assert Path("lengths.csv").read_text().splitlines()[1] == "2,0,0,2,0,3.99,4.0"
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,13 @@ def test_json_and_files(learn, tmp_path):
     assert (tmp_path / "p.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_of_several_runs_the_shortest_route_is_kept(learn):
+    answer = json.loads(learn("--method", "sarsa", "--episodes", "6", "--runs", "20", "--json").stdout)
+    lengths = {run["length"] for run in answer["runs"]}
+    assert len(lengths) > 1
+    assert answer["length"] == min(lengths - {None})
+
+
 def test_it_says_whether_the_route_arrives(learn):
     assert "arrives in 4 moves" in learn("--method", "q-learning").stdout
     assert "does not arrive: walls" in learn("--goal", "4,0").stdout

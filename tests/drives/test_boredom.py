@@ -32,6 +32,8 @@ def test_a_steady_round_takes_in_the_cells_unseen_for_longest():
     boredom = seen_in_order("steady")
     boredom.renew(CELLS)
     assert CELLS[boredom.interesting(CELLS)].tolist() == [0, 1]
+    boredom.renew(CELLS, in_team=True)
+    assert CELLS[boredom.interesting(CELLS)].tolist() == list(range(30))
 
 
 def test_what_is_in_sight_never_becomes_interesting():

@@ -233,6 +233,12 @@ def test_the_state_of_an_object_counts_toward_identity():
     assert identity_with(Policy(np.ones(3))) == identity_with(Policy(np.ones(3))) != identity_with(Policy(np.zeros(3)))
 
 
+def test_a_maps_frame_counts_toward_identity():
+    grid = sk.Grid(np.zeros((9, 9)))
+    grids = grid, grid.replace(resolution=2), grid.replace(neighbours=4), grid.replace(origin=(1, 0, 0))
+    assert len({each["digest"] for each in identity(load_plan(SMALL | {"scenarios": grids}))["scenarios"]}) == 4
+
+
 def test_weights_that_a_file_loads_count_toward_identity(tmp_path):
     def identity_with(name, weights):
         (folder := tmp_path / name).mkdir()
@@ -395,6 +401,11 @@ def test_the_paired_interval_covers_the_truth():
     assert 0.94 < np.mean((intervals[:, 0] < 0.1) & (intervals[:, 1] > 0.1)) < 0.97
 
 
+def test_the_paired_interval_by_hand():
+    """With one more of each sort, the shares are 0.3 and 0.1 of 100: 0.2 +- 1.96 sqrt((0.4 - 0.04) / 100)."""
+    assert paired_interval(29, 9, 98) == pytest.approx((0.2 - 0.1176, 0.2 + 0.1176), abs=1e-4)
+
+
 def test_scores_pair_runs_game_by_game():
     results = [("won", 10), ("won", 14), ("caught", 3), ("won", 30), ("error", None), ("late", 99)]
     first, second, *_ = score(load_plan(SMALL), [Record(row, *result) for row, result in enumerate(results)])
@@ -411,3 +422,4 @@ def test_latency_is_pooled_over_decisions():
     total, pooled = score(plan, map(record, range(40), traces))[0], 1e3 * np.concatenate([t.seconds for t in traces])
     assert total.mean_ms == pytest.approx(pooled.mean(), rel=1e-3)
     assert total.p99_ms == pytest.approx(np.quantile(pooled, 0.99, method="inverted_cdf"), rel=0.05)
+    assert record(0, traces[0]).p99_ms == pytest.approx(1e3 * traces[0].seconds.max(), rel=1e-3)  # of under 100

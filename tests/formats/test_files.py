@@ -28,6 +28,12 @@ def test_a_file_that_appears_during_a_write_is_kept(tmp_path):
     assert (tmp_path / "a.txt").read_text() == "theirs"
 
 
+def test_a_link_goes_on_pointing_at_the_file(tmp_path):
+    (link := tmp_path / "latest.txt").symlink_to(target := tmp_path / "a.txt")
+    write_text(link, "new")
+    assert (link.is_symlink(), target.read_text()) == (True, "new")
+
+
 def test_text_stays_text_in_a_spreadsheet_and_numbers_stay_numbers(tmp_path):
     write_csv(tmp_path / "a.csv", ["=a"], [["+1", "-x", "@x", " =1", "\tx", "a=b", -1.5, "é,\n"]])
     with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:

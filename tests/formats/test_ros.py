@@ -53,7 +53,7 @@ def palette_image():
         *((f"map.{suffix}", SAVED) for suffix in ("pgm", "bmp", "tif", "gif", "PNG")),
         ("palette.png", palette_image()),
         ("palette.bmp", palette_image()),
-        ("16-bit.png", SAVED.astype(np.uint16) * 257),
+        ("16-bit.png", SAVED.astype(np.uint16) * 256 + 99),
         ("16-bit.pgm", b"P5 3 2 65535\n" + (SAVED.astype(int) * 257).astype(">u2").tobytes()),
         ("text.pgm", b"P2\r\n# a comment\r\n3 2\r\n# another\r\n255\r\n0 205 254\r\n254 254 0"),
         ("really a pgm.png", b"P5\n# CREATOR: map_saver\n3 2\n255\n" + SAVED.tobytes()),
@@ -106,6 +106,7 @@ def test_a_transparent_colour_is_unknown(tmp_path, image):
         (row(0, 205, 254, 255), [100, -1, 0, 0]),
         (row(0, 205, 255), [100, -1, 0]),
         (row(0, 128, 200, 205, 205, 230, 254), [100, -1, -1, -1, -1, 0, 0]),  # a soft brush
+        (row(0, 200, 205, 254), [100, -1, -1, 0]),
         (row(0, 200, 200, 205), [100, 0, 0, -1]),  # drawn with a grey floor
     ],
 )

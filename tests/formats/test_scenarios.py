@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import skittish as sk
-from skittish.formats.scenarios import is_scenario
+from skittish.formats.scenarios import cells, is_scenario
 
 DRAWING = "map: |\n  S..#.\n  .....\n  ....G\n"
 EVERYTHING = f"""{DRAWING}name: 2027-01-02
@@ -103,6 +103,19 @@ def test_given_positions_override_marked_ones(load):
 @pytest.mark.parametrize("name", ["no", "1:30", "2027-01-02"])
 def test_a_name_that_yaml_once_took_for_something_else_stays_text(load, name):
     assert load(f"{DRAWING}name: {name}").name == name
+
+
+def test_everywhere_is_each_other_cell_that_can_be_reached(load):
+    assert set(load("map: |\n  .S#.\n  .##.\ngoals: Everywhere").goals) == {(0, 0), (0, 1)}
+
+
+def test_collapses_are_limited_in_all(load, monkeypatch):
+    text = DRAWING + "collapses: [{tick: 1, box: [[1, 0], [1, 1]]}, {tick: 2, cells: [[2, 2]]}]"
+    monkeypatch.setattr(cells, "MAX_COLLAPSING_CELLS", 3)
+    assert len(load(text).collapses) == 2
+    monkeypatch.setattr(cells, "MAX_COLLAPSING_CELLS", 2)
+    with pytest.raises(sk.SkittishError, match="at most 2 cells in all"):
+        load(text)
 
 
 def test_a_generated_map(load):

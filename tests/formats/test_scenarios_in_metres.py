@@ -161,3 +161,8 @@ def test_a_scenario_joins_a_recording_part_way(written):
     written("t,id,x,y\n0,1,1,1\n1,1,2,1\n1,2,3,1\n3,2,5,2", "a.csv")
     game = sk.load_scenario(written(FLOOR + "chassis:\nmovers: [{kind: recorded, file: a.csv, skip: 2, radius: 0.3}]"))
     assert sk.DriveSimulator(game).actors[["at", "radius"]].tolist() == [(4 + 1.5j, 0.3)]
+
+
+def test_skip_counts_seconds_in_a_table_of_frames(written):
+    [mover] = sk.load_tracks(written("10 1 0 0\n50 1 4 0", "a.txt"), frame_rate=10, skip=1)
+    assert mover.track == [(-1, 0, 0), (3, 4, 0)]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import skittish as sk
 from skittish.learning.chaos import chaotic_rewards
+from skittish.learning.result import Curve
 from skittish.learning.settings import METHODS
 
 CORRIDOR = sk.Grid(np.zeros((1, 7))), (0, 0), (6, 0)
@@ -62,6 +63,26 @@ def test_value_iteration_on_slippery_ground_by_hand():
     """East arrives with a chance of 0.7, and otherwise veers off the map and pays for the cell that it stands on."""
     result = sk.learn(sk.Grid([[0, 0]]), (0, 0), (1, 0), "value-iteration", gamma=0.9, slip=0.3, rewards=[[-0.5, 0]])
     assert result.values[0, 0] == pytest.approx((0.7 - 0.3 * 0.5) / (1 - 0.3 * 0.9))
+
+
+@pytest.mark.parametrize("neighbours", [4, 8])
+def test_a_move_slips_to_the_nearest_direction_on_either_side(neighbours):
+    """Each move from the middle pays a power of two, so what one that always slips earns tells which two it became."""
+    clockwise = [0, 1, 2, 3] if neighbours == 4 else [0, 4, 1, 5, 2, 6, 3, 7]
+    grid, paid = sk.Grid(np.zeros((3, 3)), neighbours=neighbours), np.zeros((3, 3, 4 if neighbours == 4 else 9))
+    paid[1, 1] = 2.0 ** np.arange(paid.shape[2])
+    q = sk.learn(grid, (1, 1), (0, 0), "value-iteration", gamma=1e-9, slip=1, goal_reward=0, rewards=paid).q[1, 1]
+    np.testing.assert_allclose(q[clockwise], (2.0 ** np.roll(clockwise, 1) + 2.0 ** np.roll(clockwise, -1)) / 2, 1e-5)
+
+
+def test_settings_that_are_left_out_are_as_the_manual_says():
+    task = {"gamma": 1 - 1 / 14, "goal_reward": 1, "slip": 0, "max_steps": 490}
+    assert sk.learn(*ROOM).settings.used == task | {"episodes": 200 + 4 * 11}
+    assert sk.learn(*ROOM, "sarsa").settings.used == task | {"episodes": 200 + 20 * 11, "alpha": 0.1, "epsilon": 0.5}
+
+
+def test_the_first_arrival_counts_all_steps_until_then():
+    assert Curve(np.array([9, 9, 4, 3]), np.zeros(4), np.array([False, False, True, True])).first_arrival == 22
 
 
 @pytest.mark.parametrize(("slip", "alpha", "tolerance"), [(0, 0.5, 1e-9), (0.3, 0.002, 0.05)])

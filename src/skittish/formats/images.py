@@ -72,13 +72,13 @@ def to_pgm(occupancy: Occupancy, mode: Mode) -> bytes:
 def _keep_unmapped(table: Occupancy, grey: Pixels, path: Path) -> None:
     """Departure from Nav2: grey 205 is unknown even if `free_thresh` makes it free, as some savers' own does.
 
-    Where it outnumbers the darker greys that would be free, so are they: a soft brush leaves them round a new wall.
+    So are the darker greys that would be free, unless they outnumber it: a soft brush leaves them round a new wall.
     """
     darkest = int(np.argmax(table == FREE))
     unmapped = sum(np.count_nonzero(strip == UNKNOWN_GREY) for strip in _strips(grey))
     darker = sum(np.count_nonzero((strip >= darkest) & (strip < UNKNOWN_GREY)) for strip in _strips(grey))
     table[UNKNOWN_GREY] = UNKNOWN
-    if unmapped > darker:
+    if unmapped >= max(darker, 1):
         table[darkest:UNKNOWN_GREY] = UNKNOWN
         if not any(strip.max() >= FREE_GREY for strip in _strips(grey)):
             warn(path, "grey 205 is read as unmapped space, whatever free_thresh says; if it is floor, paint it white")
