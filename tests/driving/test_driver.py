@@ -251,6 +251,7 @@ def test_it_gets_past_an_equally_fast_chaser_that_meets_it_head_on(options, nois
     arrival = np.flatnonzero(np.hypot(*(poses[:, :2] - (11, 6)).T) < 0.2)[0]
     assert min(chaser.gaps[:arrival]) > 0.2 + 0.25
     assert clearances(grid, poses[:, :2]).min() >= 0.2
+    assert "evade" in {command.mode for command in commands}
     assert commands[0].danger < 0.1 < 0.5 < commands[arrival].danger
 
 
@@ -259,6 +260,13 @@ def test_with_no_goal_it_patrols_and_keeps_away_from_a_chaser():
     _, commands = drive(sk.Driver(room(side=16)), (5, 5, 0), seconds=70, sense=chaser)
     assert commands[0].mode == "patrol"
     assert min(chaser.gaps) > 0.2 + 0.25
+
+
+def test_it_freezes_before_someone_who_fills_the_corridor():
+    driver = sk.Driver(room((0, 0, 6, 2.6), (0, 3.4, 6, 6)), (5.5, 3))
+    poses, commands = drive(driver, (1, 3, 0), 8, lambda _: {"opponents": [(3, 3)]})
+    assert "freeze" in {command.mode for command in commands}
+    assert poses[:, 0].max() < 3 - 0.25 - 0.2
 
 
 def test_it_keeps_out_of_the_way_of_a_walker_in_a_doorway():

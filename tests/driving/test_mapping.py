@@ -89,3 +89,12 @@ def test_a_floor_takes_from_another_only_what_it_has_not_scanned():
         scanned(other, at, 5)
     floor.absorb(other)
     assert walls(floor) == pytest.approx([0.525 + 2.025j])
+
+
+def test_what_has_left_the_map_does_not_come_back_with_the_memory_that_held_it():
+    grid = Grid(np.zeros((20, 20), bool), resolution=0.05)
+    floor = Floor(grid)
+    floor.evidence[:] = 20
+    for x in 5, 10:
+        floor.replace(grid.replace(origin=(x, 0, 0)))
+    assert not floor.cells.any()

@@ -185,6 +185,13 @@ def test_an_obstacle_stays_when_it_is_too_near_to_echo_or_out_of_view():
     assert (rig.cells(4.2, 4.8, 6, 5.2) == -1).all()
 
 
+def test_beams_with_no_echo_free_nothing_within_range_min():
+    rig = Rig([], range_min=0.6)
+    rig.watch(0.5)
+    assert (rig.cells(3.3, 4.9, 3.5, 5.1) == -1).all()
+    assert (rig.cells(3.7, 4.9, 6, 5.1) == 0).all()
+
+
 def test_someone_who_stood_from_the_start_leaves_no_ghost_behind_their_own_back():
     rig = Rig(mapped=True, view=1.0)
     assert not any(map(len, rig.watch(2, lambda now: [(6 + 5j, 0.25)])))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from skittish.driving.drives import StandOff
+from skittish.driving.effort import allot
 from skittish.driving.planning.carrots import carrots_for, gather_carrots
 from skittish.driving.planning.costs.contact import nearness
 from skittish.driving.planning.costs.hunters import capture, elude
@@ -15,11 +16,13 @@ from skittish.driving.planning.plans import FOREVER, LEG, LEGS, ROUTE, carry_on,
 from skittish.driving.planning.probes import new_probe, reading
 from skittish.driving.planning.pursuit import locate_quarry, roll_out_hunter
 from skittish.driving.planning.rollouts import Problem, new_lanes, new_rollouts, roll_out
-from skittish.driving.planning.settings import HunterCosts, MotionCosts, PasserCosts, SteeringSettings
-from skittish.driving.planning.threats import HUNTER, Threats
+from skittish.driving.planning.settings import HunterCosts, MotionCosts, PasserCosts, SteeringSettings, ThreatSettings
+from skittish.driving.planning.threats import HUNTER, Threats, threats_of
 from skittish.driving.prediction.flow import NOWHERE, open_ground
 from skittish.driving.prediction.forecasts import Forecasts
-from skittish.driving.settings import DriveSettings
+from skittish.driving.prediction.intent import INTENT
+from skittish.driving.settings import DriveSettings, Tuning
+from skittish.driving.tracking.tracks import TRACK
 from skittish.dynamics.chassis import Chassis
 from skittish.world.raster import Raster
 
@@ -166,3 +169,19 @@ def test_once_patience_runs_out_urgency_doubles_with_each_spell_of_no_progress_a
     assert (stuck[4], stuck[14], stuck[24], stuck[-1]) == pytest.approx((1, 2, 4, 4))
     gaining = [stand_off.urgency(1.0, 49.0 - gone) for gone in range(30)]
     assert (gaining[9], gaining[-1]) == pytest.approx((2, 1))
+
+
+def test_the_budget_rises_exponentially_with_danger():
+    _, budget = allot(Tuning(), None, ())
+    assert [budget(danger) for danger in (0, 0.5, 1)] == pytest.approx([5_000, 20_000, 80_000])
+
+
+def test_a_movers_weight_is_shared_between_passing_by_and_its_likely_ways_of_hunting():
+    tracks, intents = np.zeros(1, TRACK), np.zeros(1, INTENT)
+    tracks["at"], tracks["velocity"], tracks["radius"] = 3, 1j, 0.3
+    intents["hostility"], intents["leads"] = 0.3, (0.6, 0.3, 0.1)
+    settings = ThreatSettings(suspicion=0.2, conviction=0.4, least_chance=0.15)
+    threats = threats_of(tracks, intents, passer(3).forecasts, BASE, 0.2, settings)
+    assert (*threats.weights, *threats.contacts) == pytest.approx((0.7, 0.55))
+    assert threats.hunters["weight"] == pytest.approx([0.5 * 2 / 3, 0.5 / 3])
+    assert threats.hunters["at"] == pytest.approx([3 + 0.2j] * 2)

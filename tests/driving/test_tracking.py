@@ -65,3 +65,24 @@ def test_ids_outweigh_places_and_a_given_radius_outweighs_a_measured_one():
     assert [tracker.names[number] for number in tracks["number"]] == ["a", "b"]
     assert tracks["radius"].tolist() == [0.4, 0.5]
     assert tracks["at"][0].real > tracks["at"][1].real
+
+
+def test_a_new_id_is_a_new_mover_even_in_an_old_ones_place():
+    tracker = MoverTracker(0.3)
+    step(tracker, 0.0, [0], ["a"])
+    step(tracker, 0.1, [0], ["b"])
+    assert tracker.names == {0: "a", 1: "b"}
+
+
+def test_a_track_that_is_unseen_for_its_memory_is_dropped_with_its_id():
+    tracker = MoverTracker(0.3)
+    step(tracker, 0.0, [0], ["a"])["memory"] = 1.0
+    assert [len(step(tracker, now, [])) for now in (0.9, 1.1)] == [1, 0]
+    assert not tracker.names
+
+
+def test_a_jump_turns_velocities_too():
+    tracker = MoverTracker(0.3)
+    [before] = step(tracker, 0.0, [2], velocity=1, has_velocity=True).copy()
+    tracker.shift(1j, 5 + 0j)
+    assert (tracker.tracks["at"][0], tracker.tracks["velocity"][0]) == pytest.approx((5 + 2j, 1j * before["velocity"]))

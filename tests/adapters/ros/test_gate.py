@@ -6,6 +6,7 @@ import pytest
 
 from skittish.adapters.ros.gate import Gate
 from skittish.adapters.ros.health import wiring_faults
+from skittish.adapters.ros.settings import NodeSettings
 from skittish.adapters.ros.tasks import Task
 from skittish.adapters.ros.worker import Worker
 from skittish.dynamics.chassis import STILL
@@ -91,3 +92,9 @@ def test_faults_on_cmd_vel_are_named(publishers, taken, complaints):
     takers = [SimpleNamespace(topic_type=f"geometry_msgs/msg/{kind}") for kind in taken]
     faults = wiring_faults(senders, takers, ("/tb", "skittish"), "Twist")
     assert all(complaint in fault for complaint, fault in zip(complaints, faults, strict=True))
+
+
+def test_patience_starts_afresh_with_each_hold_up():
+    task, settings = Task("patrol"), NodeSettings(patience=10.0)
+    moments = (0, True), (9, True), (10, False), (11, True), (20, True), (22, True)
+    assert [task.has_run_out(*moment, settings) for moment in moments] == [False] * 5 + [True]

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import skittish as sk
+from skittish.simulation.metric.runner import make_team
 
 each_baseline = pytest.mark.parametrize("baseline", ["mppi", "dwa"])
 QUICK = sk.Chassis(max_speed=1.0)
@@ -76,3 +77,10 @@ def test_a_dealt_game_in_metres(rooms):
     assert (game.grid.resolution, game.chassis, game.movers[0].speed, game.tracker) == (0.5, QUICK, 0.4, None)
     with pytest.raises(sk.NoRouteError, match=r"from \(1, 1\) to \(9, 1\) for a robot of radius 0.6 m"):
         sk.deal(rooms, chassis=sk.Chassis(0.6), trip=((1, 1), (9, 1)))
+
+
+def test_a_team_of_drivers_shares_one_map(hall):
+    scenario = sk.DriveScenario(hall, (1, 1), teammates=[(2, 1)], mapped=False)
+    first, second = make_team(scenario, "skittish", 0, {})
+    first.step(*sk.DriveSimulator(scenario).sense()[:4])
+    assert second.built_map.free.any()

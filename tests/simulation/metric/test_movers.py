@@ -109,3 +109,8 @@ def test_a_function_plays_a_mover_within_its_speed_and_the_walls(rooms, holding)
     assert trace.hazards[[10, 30], 0, 0] == pytest.approx([6, 5.35], abs=0.03)
     with pytest.raises(sk.SkittishError, match=r"must answer with \(vx, vy\)"):
         holding(sk.DriveScenario(rooms, (1, 2), movers=[sk.Actor(lambda view: None, (7, 2))]))
+
+
+def test_a_track_with_a_gap_in_it_is_refused_by_its_row(hall):
+    with pytest.raises(sk.SkittishError, match=r"a row of the track .* not \(1.0, nan, 3.0\)"):
+        sk.DriveScenario(hall, (1, 1), movers=[sk.Actor("recorded", track=[(0.0, 3.0, 3.0), (1.0, np.nan, 3.0)])])
