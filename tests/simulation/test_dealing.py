@@ -34,3 +34,8 @@ def test_sealed_pockets_are_passed_over():
 def test_a_map_without_room_is_refused(cells, cause):
     with pytest.raises(sk.SkittishError, match=cause):
         deal(sk.Grid(cells))
+
+
+def test_no_opponent_is_dealt_onto_a_teammate():
+    game = deal(sk.Grid(np.zeros((1, 9))), trip=np.array([(0, 0), (8, 0)]), teammates=[(5, 0)], opponents=4)
+    assert {opponent.at[0] for opponent in game.opponents} == {3, 4, 6, 7}

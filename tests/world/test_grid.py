@@ -155,3 +155,17 @@ def test_an_updated_chart_equals_a_rebuilt_one(seed, hopeful, neighbours):
         assert (chart.prospects == grid.replace(cells.clip(0) if hopeful else cells).exits).all()
         assert chart.openings > openings or not (chart.prospects & ~before).any()
         assert chart.closings > closings or not (before & ~chart.prospects).any()
+
+
+@pytest.mark.parametrize("apart", [1, 31, 32, 33, 90])
+def test_a_chart_takes_in_changes_however_far_apart(apart):
+    grid, walls = sk.Grid(np.zeros((100, 5))), [(3, 2 + apart), (2, 2), (0, 99)]
+    chart = Chart(grid)
+    chart.update(blocked=grid.check_cells(walls))
+    assert (chart.exits == grid.block(walls).exits).all()
+
+
+@pytest.mark.parametrize("function", [sk.shortest_route, sk.line_of_sight, sk.look, sk.Scenario])
+def test_an_array_in_place_of_a_grid_is_refused(function):
+    with pytest.raises(sk.SkittishError, match=r"needs a Grid, such as Grid\(array\)"):
+        function(np.zeros((3, 3)), (0, 0), (1, 1))

@@ -29,3 +29,23 @@ def test_the_field_agrees_with_scipy_as_goals_come_and_go(seed, neighbours, leve
 def test_a_route_goes_round_only_what_costs_more_than_the_detour(ford, ticks):
     grid = sk.Grid(np.zeros((2, 3)), neighbours=4)
     assert sk.shortest_route(grid, (0, 0), (2, 0), costs=[[1, ford, 1], [1, 1, 1]]).ticks == ticks
+
+
+@given(st.integers(0, 999))
+def test_a_route_over_costs_is_the_cheapest_and_a_navigators_own(seed):
+    rng = np.random.default_rng(seed)
+    grid, costs = sk.Grid(rng.random((9, 12)) < 0.3), rng.integers(1, 4, (9, 12))
+    start, goal = rng.choice(np.flatnonzero(grid.free), 2)
+    whole = CostToGo(grid.exits, 12, [goal], check_costs(grid, costs))
+    if whole.values[start] == np.inf:
+        with pytest.raises(sk.NoRouteError):
+            sk.shortest_route(grid, grid.cell_at(start), grid.cell_at(goal), costs)
+    else:
+        route = sk.shortest_route(grid, grid.cell_at(start), grid.cell_at(goal), costs)
+        assert route.cells == [*map(grid.cell_at, whole.descend(start))]
+
+
+def test_costs_count_from_the_cheapest_ground_whatever_is_said_of_walls():
+    costs = np.array([[2, 6, 0.1, np.nan, np.inf, 4, 1e9]])
+    assert check_costs(sk.Grid([[0, 0, 1, 1, 1, -1, 0]]), costs).tolist() == [1, 3, 1, 1, 1, 2, 1e6]
+    assert costs[0, 1] == 6

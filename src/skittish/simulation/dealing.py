@@ -68,6 +68,8 @@ def deal(
     counts = [check_count("opponents", each, 0, most) for each in _choices("opponents", opponents)]
     paces = [None if each is None else check_number("a speed", each, 0, fastest) for each in _choices("speeds", speeds)]
     sorts = [_check_kind(each, known) for each in _choices("kinds", kinds)]
+    if trip is not None and len(listing(trip)) != 2:
+        raise SkittishError(f"trip must be a start and a goal, not {trip!r}")
     rng = np.random.default_rng(seed_sequence(seed, Purpose.MAP, 1))
     if isinstance(grid, str):
         rules.setdefault("name", grid)
@@ -77,11 +79,11 @@ def deal(
         raise SkittishError(f"deal needs a Grid or a kind of map, not {type(grid).__name__}")
     if chassis is not None:
         return _in_metres(grid, check_chassis(chassis), trip, rng, counts, sorts, paces, rules)
-    start, goal = trip or _long_trip(grid, rng)
+    start, goal = _long_trip(grid, rng) if trip is None else trip
     game = call_checked("cannot deal a game in cells", Scenario, grid, start, goal, **rules)
     between, count = _between(grid, start, goal), _pick(rng, counts)
     for robot in game.starts:
-        between = between[np.hypot(*(grid.cells_at(between) - robot).T) >= game.reach]
+        between = between[np.hypot(*(grid.cells_at(between) - robot).T) >= max(game.reach, 1)]
     if count and not len(between):
         raise SkittishError(_NO_ROOM)
     hunters = [
@@ -104,13 +106,15 @@ def _in_metres(
     """The same deal, on a fine lattice of the places where the robot fits."""
     walls = walls_of(grid, check_clutter(rules.get("clutter", ())))
     lattice = walls.lattice(chassis.radius + chassis.margin + _LEEWAY)
-    start, goal = trip or map(lattice.to_world, _long_trip(lattice, rng))
+    start, goal = map(lattice.to_world, _long_trip(lattice, rng)) if trip is None else trip
     game = call_checked("cannot deal a game in metres", DriveScenario, grid, start, goal, chassis=chassis, **rules)
     free = np.flatnonzero(lattice.free)
     places = walls.nodes(free)
     first, last = (lattice.cell_at(free[np.abs(places - complex(*end[:2])).argmin()]) for end in (start, goal))
     between = _between(lattice, first, last, f"from {start} to {goal} for a robot of radius {chassis.radius:g} m")
-    places, room, movers = walls.nodes(between), walls.clearance.values[::-1].ravel()[between], []
+    places = walls.nodes(between)
+    room = walls.clearance.values[::-1].ravel()[between]
+    movers = []
     for x, y, _ in game.starts:
         room = np.minimum(room, np.abs(places - complex(x, y)) - chassis.radius)
     for _ in range(_pick(rng, counts)):
@@ -144,9 +148,13 @@ def _long_trip(grid: Grid, rng: np.random.Generator) -> tuple[Cell, Cell]:
     return grid.cell_at(start), grid.cell_at(goal)
 
 
-def _choices(what: str, values: Any) -> Sequence[Any]:
-    choices = values if isinstance(values, list | tuple | range) else [values]
-    if not choices:
+def listing(values: Any) -> list[Any]:
+    """The choices in an argument that may be one value or several."""
+    return list(values) if isinstance(values, list | tuple | range | np.ndarray) else [values]
+
+
+def _choices(what: str, values: Any) -> list[Any]:
+    if not (choices := listing(values)):
         raise SkittishError(f"{what} is empty; give at least one value")
     return choices
 

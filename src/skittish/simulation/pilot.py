@@ -9,7 +9,6 @@ from skittish.navigators.registry import NavigatorSpec, make_navigator, navigato
 from skittish.navigators.team import Team
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Percept
-from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 
 
@@ -17,30 +16,25 @@ class Pilot:
     """Builds a navigator with what the scenario lets it know, and asks no more of it than the scenario needs."""
 
     def __init__(self, scenario: Scenario, navigator: NavigatorSpec, seed: int, **settings: Any) -> None:
-        grid = scenario.grid
-        if not scenario.mapped:
-            frame = {"resolution": grid.resolution, "origin": grid.origin, "neighbours": grid.neighbours}
-            grid = Grid.unmapped(grid.width, grid.height, **frame)
+        grid = scenario.grid if scenario.mapped else scenario.grid.blank()
+        name = navigator_name(navigator)
         if scenario.sight is not None:
             settings["sight"] = scenario.sight
         self._goal = None if scenario.hidden else scenario.goal
         first = scenario.goals[0] if scenario.goals else self._goal
-        self.navigator: Any
-        self.navigator = (
+        self.navigator: Any = (
             Team(grid, len(scenario.starts), first, navigator=navigator, seed=seed, **settings)
             if scenario.teammates
             else make_navigator(navigator, grid, goal=first, seed=seed, **settings)
         )
         if scenario.goals:
             if not hasattr(self.navigator, "goals"):
-                raise SkittishError(
-                    f"for several goals, navigator {navigator_name(navigator)} must subclass BaseNavigator"
-                )
+                raise SkittishError(f"for several goals, navigator {name} must subclass BaseNavigator")
             self.navigator.visit, self.navigator.goals = scenario.visit, scenario.goals
         if scenario.reach > 1:  # at less, only a shared cell loses
             self.navigator.reach = scenario.reach
-        name, hazards = navigator_name(navigator), ["opponents", "obstacles"] if scenario.obstacles else ["opponents"]
-        self._complaint = f"navigator {name} needs a method step(position, {', '.join(hazards)}), named just so"
+        hazards = "opponents, obstacles" if scenario.obstacles else "opponents"
+        self._complaint = f"navigator {name} needs a method step(position, {hazards}), named just so"
         if (scenario.sight or scenario.collapses) and not hasattr(self.navigator, "observe"):
             raise SkittishError(f"with sight or collapses, navigator {name} needs a method observe(free, blocked)")
 

@@ -9,7 +9,7 @@ import numpy as np
 from skittish.dynamics.itinerary import Itinerary
 from skittish.dynamics.opponents import KINDS, MAX_OPPONENTS, MAX_SPEED
 from skittish.errors import SkittishError, check_count, check_number, unknown_name
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, check_grid, list_cells
 from skittish.world.moves import Cell
 
 T = TypeVar("T")
@@ -108,8 +108,7 @@ class Scenario:
     name: str = "scenario"
 
     def __post_init__(self) -> None:
-        if not isinstance(self.grid, Grid):
-            raise SkittishError(f"a scenario needs a Grid, such as load_map returns, not {type(self.grid).__name__}")
+        check_grid(self.grid, "a scenario")
         self._settle(
             opponents=_list_of(Opponent, self.opponents, "Opponent('chaser', (3, 4))"),
             obstacles=_list_of(Obstacle, self.obstacles, "Obstacle((3, 4), [(8, 4)])"),
@@ -133,6 +132,9 @@ class Scenario:
         for key in ("sight", "limit", "work_per_tick"):
             if getattr(self, key) is not None:
                 self._settle(**{key: check_count(key, getattr(self, key), 1)})
+        for key in ("mapped", "hidden"):
+            if getattr(self, key) not in (True, False):
+                raise SkittishError(f"{key} must be True or False, not {getattr(self, key)!r}")
         if len(set(self.starts)) < len(self.starts):
             raise SkittishError("two robots start on the same cell")
         if self.sight is None and (self.hidden or not self.mapped):
@@ -145,6 +147,11 @@ class Scenario:
     @property
     def starts(self) -> tuple[Cell, ...]:
         return self.start, *self.teammates
+
+    @property
+    def aimless(self) -> bool:
+        """Whether it has no goal at all."""
+        return self.goal is None and not self.goals
 
     @property
     def reach(self) -> float:
@@ -160,9 +167,7 @@ class Scenario:
             object.__setattr__(self, key, value)
 
     def _free_cells(self, cells: Sequence[Cell], what: str) -> tuple[Cell, ...]:
-        if not isinstance(cells, Iterable):
-            raise SkittishError(f"expected a list of (x, y), one for each {what}, not {cells!r}")
-        return tuple(self.grid.check_free(cell, what) for cell in cells)
+        return tuple(self.grid.check_free(cell, what) for cell in list_cells(cells, what))
 
     def _obstacle(self, mover: Obstacle | Opponent, what: str) -> Obstacle:
         at = self.grid.check_free(mover.at, f"{what} at")
@@ -181,7 +186,7 @@ class Scenario:
         return Opponent(opponent.kind, mover.at, mover.speed, mover.waypoints, radius)
 
     def _collapse(self, collapse: Collapse, what: str) -> Collapse:
-        cells = tuple(self.grid.check_cell(cell, f"{what}: cell") for cell in collapse.cells)
+        cells = tuple(self.grid.check_cell(cell, f"{what}: cell") for cell in list_cells(collapse.cells, "fallen cell"))
         return Collapse(check_count(f"the tick of {what}", collapse.tick, 1), cells)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel
-from skittish._random import Purpose, Stream, new_stream, seed_sequence
+from skittish._random import Purpose, new_stream, seed_sequence
 from skittish.dynamics.distances import DistanceCache, new_cache, with_goal
 from skittish.dynamics.opponents import KINDS, OPPONENT, Opponents, place, touches, whole_moves
 from skittish.dynamics.rules import CAUGHT, WON, Rounds, play_tick
@@ -19,10 +19,13 @@ from skittish.world.chart import NO_CELLS
 from skittish.world.fields import FAR, NOWHERE, tick_field
 from skittish.world.grid import Grid
 from skittish.world.moves import MOVE_BY_SHIFT, Cell, allows, follow
-from skittish.world.occupancy import OCCUPIED
 from skittish.world.sight import visible_cells
 
 Outcome = Literal["won", "caught", "late", "no-route"]
+
+SURVIVAL_TICKS = 500  # the usual limit where there is nothing to reach or to search
+
+_play_tick = kernel(play_tick)
 
 
 class IllegalMoveError(SkittishError):
@@ -59,7 +62,7 @@ class Simulator:
             makers = "Scenario(grid, start, goal), load_scenario(path) or example(name)"
             raise SkittishError(f"a game needs a Scenario, from {makers}, not {scenario!r}")
         self.scenario, self.itinerary = scenario, scenario.itinerary()
-        self._survey(scenario.grid, sharing)
+        self._set_map(scenario.grid, sharing)
         trip = min(int(self.cache.to_goal[self.grid.index(start)]) for start in scenario.starts)
         self.limit = scenario.limit or _default_limit(scenario, (0 if trip == FAR else trip) + _tour(scenario))
         self._movers = (
@@ -72,7 +75,7 @@ class Simulator:
             self._due.setdefault(collapse.tick, []).extend(collapse.cells)
         self._starts = np.array([self.grid.index(start) for start in scenario.starts], np.int64)
         self._touching = any(math.dist(m.at, start) < scenario.reach for m in self._movers for start in scenario.starts)
-        self._deploy()
+        self._place_movers()
         self.reset(seed)
 
     def reset(self, seed: int = 0) -> None:
@@ -80,7 +83,7 @@ class Simulator:
         scenario = self.scenario
         if self.grid is not scenario.grid or scenario.goals:
             self.itinerary = scenario.itinerary()
-            self._survey(scenario.grid)
+            self._set_map(scenario.grid)
         self.tick, self._seed = 0, seed
         self.stream = new_stream(seed, Purpose.WORLD)
         vars(self).pop("_rng", None)
@@ -91,7 +94,7 @@ class Simulator:
             self.rounds[i, 1], self.rounds[i, 3] = 2, self._far_cell(int(self.rounds[i, 2]))
         self._fallen, self._goal_known = NO_CELLS, not scenario.hidden
         won = self._tick_off(scenario.starts) if scenario.goals else scenario.goal in scenario.starts
-        self.outcome: Outcome | None = "won" if won else self._verdict(surveyed=True)
+        self.outcome: Outcome | None = "won" if won else self._verdict(new_map=True)
         if self._touching:
             self.outcome = "caught"
 
@@ -113,7 +116,7 @@ class Simulator:
         else:
             seen = np.concatenate([visible_cells(grid.occupancy, robot, scenario.sight) for robot in self.robots])
             passable = grid.free.ravel()[seen]
-            free, blocked, shown = seen[passable], seen[~passable], (cells[:, None] == seen).any(axis=1)
+            free, blocked, shown = seen[passable], seen[~passable], np.isin(cells, seen)
             self._goal_known = self._goal_known or self.cache.goal in seen
         hazards = [grid.cell_at(cell) for cell in cells[shown].tolist()]
         split = int(np.count_nonzero(shown[: len(scenario.opponents)]))
@@ -136,7 +139,8 @@ class Simulator:
         self._check_playing()
         cache = self.cache
         if self.scenario.goals:
-            grid, steps = self.grid, zip(self.robot_cells.tolist(), moves.tolist(), strict=True)
+            grid = self.grid
+            steps = zip(self.robot_cells.tolist(), moves.tolist(), strict=True)
             entered = [follow(cell, grid.exits[cell], move, grid.width) for cell, move in steps]
             won = self._tick_off([*map(grid.cell_at, entered)])
             cache = self.cache._replace(goal=int(entered[0]) if won else NOWHERE)
@@ -147,7 +151,7 @@ class Simulator:
         elif status == CAUGHT or (self._scripts and self._move_scripted()) or self._collapse():
             self.outcome = "caught"
         else:
-            self.outcome = self._verdict(surveyed=len(self._fallen) > 0)
+            self.outcome = self._verdict(new_map=len(self._fallen) > 0)
         return self.outcome
 
     def _check_playing(self) -> None:
@@ -157,11 +161,13 @@ class Simulator:
     def _tick_off(self, robots: Sequence[Cell]) -> bool:
         """Tick off those of several goals on which robots stand. True if that wins."""
         if sum(map(self.itinerary.pass_by, robots)):
-            self._survey(self.grid, self)
+            self._set_map(self.grid, self)
         return self.itinerary.finished
 
-    def _survey(self, grid: Grid, sharing: "Simulator | None" = None) -> None:
-        goal, targets = next(iter(self.itinerary.cells), None), map(grid.index, self.itinerary.targets)
+    def _set_map(self, grid: Grid, sharing: "Simulator | None" = None) -> None:
+        """Play on this map from now on, and measure the way to the goals that count now."""
+        goal = next(iter(self.itinerary.cells), None)
+        targets = map(grid.index, self.itinerary.targets)
         to_goal = tick_field(grid.exits, grid.width, *targets) if goal else np.zeros(grid.exits.size, np.int32)
         self.grid: Grid = grid
         if sharing is not None and sharing.grid is grid:
@@ -171,7 +177,7 @@ class Simulator:
         else:
             self.cache = new_cache(grid.exits, grid.width, goal, to_goal)
 
-    def _deploy(self) -> None:
+    def _place_movers(self) -> None:
         """Work out how every game starts. Only the far ends of the pacers' rounds are left to the seed."""
         self._first_hazards = np.zeros(len(self._movers), OPPONENT)
         longest = max((len(mover.waypoints) for mover in self._movers), default=0)
@@ -224,15 +230,13 @@ class Simulator:
             self._fallen = NO_CELLS
             return False
         self._fallen = self.grid.check_cells(cells)
-        occupancy = self.grid.occupancy.copy()
-        occupancy.ravel()[self._fallen] = OCCUPIED
-        self._survey(self.grid.replace(occupancy))
+        self._set_map(self.grid.block(cells))
         self.hazards["cell"][np.isin(self.hazards["cell"], self._fallen)] = NOWHERE
         return bool(np.isin(self.robot_cells, self._fallen).any())
 
-    def _verdict(self, surveyed: bool) -> Outcome | None:
+    def _verdict(self, new_map: bool) -> Outcome | None:
         """How a game stands in which nobody has just won or been caught. Only a new map can take the route away."""
-        if surveyed and self._is_cut_off():
+        if new_map and self._is_cut_off():
             return "no-route"
         if self.tick >= self.limit:
             return at_the_limit(self.scenario)
@@ -240,6 +244,8 @@ class Simulator:
 
     def _is_cut_off(self) -> bool:
         grid, robots = self.grid, self.robot_cells.tolist()
+        if self.scenario.aimless:
+            return False
         if self.itinerary.is_final:
             return all(self.cache.to_goal[cell] == FAR for cell in robots)
         ticks = tick_field(grid.exits, grid.width, *robots)
@@ -248,7 +254,7 @@ class Simulator:
 
 def at_the_limit(scenario: Scenario) -> Outcome:
     """How a game ends whose time runs out."""
-    return "won" if scenario.goal is None and not scenario.goals else "late"
+    return "won" if scenario.aimless else "late"
 
 
 def paces(opponent: Opponent) -> bool:
@@ -262,16 +268,16 @@ def _tour(scenario: Scenario) -> int:
     if not scenario.goals or scenario.visit == "any":
         return 0
     ticks = tick_field(grid.exits, grid.width, grid.index(scenario.goals[0]))
-    legs = sum(int(ticks[grid.index(goal)]) % FAR for goal in scenario.goals[1:])
+    away = ticks[grid.check_cells(scenario.goals)]
+    legs = int(away[away < FAR].sum())
     return 2 * (legs if scenario.visit == "in-order" else min(legs, int(np.count_nonzero(grid.free))))
 
 
 def _default_limit(scenario: Scenario, trip: int) -> int:
     """Time for several long detours, and for visiting every cell where there is searching to do."""
-    aimless = scenario.goal is None and not scenario.goals
-    if aimless and scenario.sight is None:
-        return 500
-    searching = aimless or scenario.hidden or not scenario.mapped
+    if scenario.aimless and scenario.sight is None:
+        return SURVIVAL_TICKS
+    searching = scenario.aimless or scenario.hidden or not scenario.mapped
     return usual_limit(trip, int(np.count_nonzero(scenario.grid.free)) if searching else 0)
 
 
@@ -284,15 +290,3 @@ def _check_apart(before: Sequence[Cell], after: Sequence[Cell]) -> None:
     steps = set(zip(before, after, strict=True))
     if len(set(after)) < len(after) or any(here != there and (there, here) in steps for here, there in steps):
         raise IllegalMoveError(f"robots may not share or swap cells, as in going from {before} to {after}")
-
-
-@kernel
-def _play_tick(
-    cache: DistanceCache,
-    robots: NDArray[np.int64],
-    moves: NDArray[np.int64],
-    hazards: Opponents,
-    rounds: Rounds,
-    stream: Stream,
-) -> int:
-    return play_tick(cache, robots, moves, hazards, rounds, stream)

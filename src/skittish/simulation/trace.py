@@ -51,7 +51,8 @@ class Trace:
     @property
     def visited(self) -> list[tuple[int, Cell]]:
         """Each of several `goals` that was reached, after the tick on which it was."""
-        itinerary, ticks = Itinerary(self.goals, self.visit), enumerate(self.robots.tolist() if self.goals else ())
+        itinerary = Itinerary(self.goals, self.visit)
+        ticks = enumerate(self.robots.tolist() if self.goals else ())
         return [(tick, (x, y)) for tick, robots in ticks for x, y in robots for _ in range(itinerary.pass_by((x, y)))]
 
     def _repr_html_(self) -> str:

@@ -10,6 +10,8 @@ from skittish.world.occupancy import FREE, OCCUPIED, UNKNOWN
 Indices = NDArray[np.int64]
 NO_CELLS: Indices = np.empty(0, np.int64)
 
+_APART = 32  # rows between changes, as those that two robots see, from which each gets a box of its own
+
 
 class Chart:
     """A mutable copy of a grid. Its arrays are updated in place.
@@ -45,7 +47,11 @@ class Chart:
             lowest = UNKNOWN if self.hopeful else FREE
             self.openings += bool(((were_free > FREE) | (were_free < lowest)).any())
             self.closings += bool(((were_blocked <= FREE) & (were_blocked >= lowest)).any())
-            self._refresh(*np.divmod(changed, self.width))
+            changed.sort()
+            first = 0
+            for last in [*np.flatnonzero(np.diff(changed) > _APART * self.width).tolist(), len(changed) - 1]:
+                self._refresh(*np.divmod(changed[first : last + 1], self.width))
+                first = last + 1
 
     def options(self, cell: Cell) -> list[Cell]:
         """The cells that one legal move can reach, `cell` itself last."""

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed, subroutine
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, check_grid
 from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, coordinates, follow, shift
 
 Ticks = NDArray[np.integer[Any]]  # [cells]
@@ -16,20 +16,20 @@ NOWHERE = -1  # in place of a flat index
 
 def distance_field(grid: Grid, source: Cell) -> NDArray[np.float64]:
     """The length of the shortest route from `source` to each cell, indexed [y, x]; infinite where there is none."""
-    index = grid.index(grid.check_free(source, "source"))
-    return length_field(grid.exits, grid.width, index).reshape(grid.height, grid.width)
+    source = check_grid(grid, "distance_field").check_free(source, "source")
+    return length_field(grid.exits, grid.width, grid.index(source)).reshape(grid.height, grid.width)
 
 
-def length_field(
-    exits: Exits, width: int, source: int, until: int = NOWHERE, most: float = np.inf
-) -> NDArray[np.float64]:
-    """Flat route lengths from `source`.
-
-    Given `until`, only those on its shortest routes are sure to be final, and only if it is at most `most` away.
-    """
-    lengths = np.full(len(exits), np.inf)
-    _spread(exits, width, source, until, most, lengths, np.empty(3 * (len(exits) + 1), np.uint32))
+def length_field(exits: Exits, width: int, source: int) -> NDArray[np.float64]:
+    """Flat route lengths from `source`."""
+    lengths = np.empty(len(exits))
+    spread(exits, width, source, NOWHERE, np.inf, lengths, new_buckets(exits))
     return lengths
+
+
+def new_buckets(exits: Exits) -> NDArray[np.uint32]:
+    """Room for `spread` to work in."""
+    return np.empty(3 * (len(exits) + 1), np.uint32)
 
 
 def tick_field(exits: Exits, width: int, *sources: int) -> NDArray[np.int32]:
@@ -73,7 +73,8 @@ def flood(
     head, tail = np.uintp(0), np.uintp(sources)  # unsigned throughout, which saves a fifth of the instructions
     while head < tail:
         cell = signed(queue[head])
-        mask, onward = exits[np.uintp(cell)], np.uintp(np.uint32(ticks[np.uintp(cell)])) + np.uintp(1)
+        mask = exits[np.uintp(cell)]
+        onward = np.uintp(np.uint32(ticks[np.uintp(cell)])) + np.uintp(1)
         if cell == until or onward > np.uintp(most):
             break
         head += np.uintp(1)
@@ -87,7 +88,7 @@ def flood(
 
 
 @kernel
-def _spread(
+def spread(
     exits: Exits,
     width: int,
     source: int,
@@ -98,8 +99,11 @@ def _spread(
 ) -> None:
     """Dijkstra with buckets one unit wide. No move is shorter than that, so a bucket's cells are final in any order.
 
-    Only three buckets are ever in use, and they take turns in the thirds of `buckets`.
+    Only three buckets are ever in use, and they take turns in the thirds of `buckets`. Given `until`, only the lengths
+    on its shortest routes are sure to be final, and only if it is at most `most` away.
     """
+    for i in range(np.uintp(len(lengths))):
+        lengths[i] = np.inf
     lengths[source], buckets[0], floor = 0.0, source, 0.0
     current, following, later = np.uintp(0), np.uintp(len(exits) + 1), np.uintp(2 * len(exits) + 2)
     current_end, following_end = np.uintp(1), following

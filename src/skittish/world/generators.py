@@ -17,7 +17,7 @@ from skittish.world.moves import find_exits
 from skittish.world.occupancy import check_size
 
 Floor = NDArray[np.uint8]  # [y, x]: 1 where there is floor, and 0 where there is wall
-Notes = NDArray[np.int32]
+Scratch = NDArray[np.int32]
 
 GENERATORS = ("scatter", "rooms", "maze", "warehouse")
 _SCATTER, _ROOMS, _MAZE, _WAREHOUSE = range(4)
@@ -41,45 +41,46 @@ def generate_map(kind: str, width: int, height: int | None = None, *, seed: int 
     width = check_count("width", width, 5)
     height = width if height is None else check_count("height", height, 5)
     check_size(width, height)
-    bits, floor = np.random.PCG64(seed_sequence(seed, Purpose.MAP)), np.empty((height, width), np.uint8)
+    bits = np.random.PCG64(seed_sequence(seed, Purpose.MAP))
+    floor = np.empty((height, width), np.uint8)
     dice = Dice(bits.random_raw(2 * floor.size // 3 + 2 * (width + height) + 64), np.zeros(3, np.uint64))
-    draw_floor(GENERATORS.index(kind), floor, dice, new_notes(width, height))
+    draw_floor(GENERATORS.index(kind), floor, dice, new_scratch(width, height))
     rng = np.random.Generator(bits.advance(int(dice.state[0]) - len(dice.tape)))
     _, ticks = largest_region(find_exits(floor.view(np.bool_), 4).ravel(), width, rng)
     return Grid(ticks.reshape(height, width) == FAR)
 
 
-def new_notes(width: int, height: int) -> Notes:
+def new_scratch(width: int, height: int) -> Scratch:
     """Room for `draw_floor` to work in."""
     return np.empty((width + 2) * (height + 2), np.int32)
 
 
 @kernel
-def draw_floor(kind: int, floor: Floor, dice: Dice, notes: Notes) -> None:
+def draw_floor(kind: int, floor: Floor, dice: Dice, scratch: Scratch) -> None:
     """Fill in a map of the kind `GENERATORS[kind]`. Only `scatter` may leave pockets of floor sealed off."""
     _paint(floor, 0, 0, floor.shape[0], floor.shape[1], 1)
     if kind == _SCATTER:
-        _scatter(floor, dice, notes)
+        _scatter(floor, dice, scratch)
     elif kind == _WAREHOUSE:
         _warehouse(floor, dice)
     else:  # rooms of uneven sizes; or corridors two cells wide
         narrowest, widest, loops = (6, 10, 0.7) if kind == _ROOMS else (3, 3, 0.2)
-        rows = _partition(floor.shape[0], narrowest, widest, dice, notes)
-        both = rows + _partition(floor.shape[1], narrowest, widest, dice, notes[rows:])
-        _carve(floor, notes[:rows], notes[rows:both], loops, dice, notes[both:])
+        rows = _partition(floor.shape[0], narrowest, widest, dice, scratch)
+        both = rows + _partition(floor.shape[1], narrowest, widest, dice, scratch[rows:])
+        _carve(floor, scratch[:rows], scratch[rows:both], loops, dice, scratch[both:])
 
 
 @inlined
-def _scatter(floor: Floor, dice: Dice, notes: Notes) -> None:
+def _scatter(floor: Floor, dice: Dice, scratch: Scratch) -> None:
     """Open ground with blocks on about a sixth of it."""
     height, width = floor.shape
     longest = min(max(min(height, width) // 6, 1), 6)
     count = round(0.19 * floor.size / ((longest + 1) / 2) ** 2)
     for part, choices in enumerate((height, width, longest, longest)):
         for i in range(count):
-            notes[np.uintp(4 * i + part)] = _below(dice, choices)
+            scratch[np.uintp(4 * i + part)] = _below(dice, choices)
     for i in range(count):
-        top, left, down, across = notes[4 * i], notes[4 * i + 1], notes[4 * i + 2], notes[4 * i + 3]
+        top, left, down, across = scratch[4 * i], scratch[4 * i + 1], scratch[4 * i + 2], scratch[4 * i + 3]
         bottom, right = min(top + down, height - 1), min(left + across, width - 1)
         for y in range(longest):  # the same steps for every block, which the processor can foresee
             for x in range(longest):
@@ -100,20 +101,20 @@ def _warehouse(floor: Floor, dice: Dice) -> None:
 
 
 @subroutine
-def _partition(side: int, narrowest: int, widest: int, dice: Dice, notes: Notes) -> int:
-    """Note where walls stand along one axis, with one just outside each end, and return how many there are."""
+def _partition(side: int, narrowest: int, widest: int, dice: Dice, scratch: Scratch) -> int:
+    """List where walls stand along one axis, with one just outside each end, and return how many there are."""
     count = 1
-    notes[0] = wall = -1
+    scratch[0] = wall = -1
     for _ in range(side):
         wall += narrowest + _below(dice, widest - narrowest + 1)
-        notes[count] = wall
+        scratch[count] = wall
         count += wall < side - 2
-    notes[count] = side
+    scratch[count] = side
     return count + 1
 
 
 @inlined
-def _carve(floor: Floor, rows: Notes, columns: Notes, loops: float, dice: Dice, notes: Notes) -> None:
+def _carve(floor: Floor, rows: Scratch, columns: Scratch, loops: float, dice: Dice, scratch: Scratch) -> None:
     """Raise a lattice of walls, then open a random spanning tree of doors and a share `loops` of the others.
 
     This is Kruskal's algorithm. Each room has two doors, east and south, and each door is two cells wide.
@@ -124,12 +125,14 @@ def _carve(floor: Floor, rows: Notes, columns: Notes, loops: float, dice: Dice, 
         _paint(floor, 0, signed(column), floor.shape[0], column + 1, 0)
     across = len(columns) - 1
     rooms = (len(rows) - 1) * across
-    leader, doors = notes[:rooms], notes[rooms : 3 * rooms]
+    leader, doors = scratch[:rooms], scratch[rooms : 3 * rooms]
     for i in range(len(doors)):
         leader[i // 2], doors[i] = i // 2, i
     _shuffle(dice, doors)
     for door in doors:
-        room, southward, chance, where = door // 2, door % 2, fraction(_word(dice)), fraction(_word(dice))
+        room = door // 2
+        southward = door % 2
+        chance, where = fraction(_word(dice)), fraction(_word(dice))
         row, column = room // across, room % across
         if (row + 2 == len(rows)) if southward else (column + 1 == across):
             continue
@@ -143,7 +146,7 @@ def _carve(floor: Floor, rows: Notes, columns: Notes, loops: float, dice: Dice, 
 
 
 @inlined
-def _find(leader: Notes, room: int) -> int:
+def _find(leader: Scratch, room: int) -> int:
     while leader[room] != room:
         leader[room] = room = leader[leader[room]]
     return room
@@ -181,7 +184,7 @@ def _below(dice: Dice, count: int) -> int:
 
 
 @inlined
-def _shuffle(dice: Dice, items: Notes) -> None:
+def _shuffle(dice: Dice, items: Scratch) -> None:
     mask = _HALF - 1
     for i in range(len(items) - 1, 0, -1):
         while mask // 2 >= i:

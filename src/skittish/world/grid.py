@@ -59,7 +59,7 @@ class Grid:
         origin: tuple[float, float, float] = (0.0, 0.0, 0.0),
         neighbours: int = 8,
     ) -> Self:
-        """For the readers of files: takes over a valid array that nothing else holds, with no check or copy."""
+        """Takes over a valid array that nothing else holds, with no check or copy."""
         grid = cls.__new__(cls)
         grid._adopt(occupancy, resolution, origin, neighbours)
         return grid
@@ -111,6 +111,16 @@ class Grid:
     def replace(self, occupancy: ArrayLike | None = None, **frame: Any) -> Self:
         """A copy with other `occupancy`, `resolution`, `origin` or `neighbours`."""
         return self.from_occupancy(self.occupancy if occupancy is None else occupancy, **self._frame() | frame)
+
+    def blank(self) -> Self:
+        """The same frame, with every cell unknown."""
+        return self.wrap(np.full_like(self.occupancy, UNKNOWN), **self._frame())
+
+    def block(self, cells: ArrayLike) -> Self:
+        """A copy with walls on these cells."""
+        occupancy = self.occupancy.copy()
+        occupancy.ravel()[self.check_cells(cells)] = OCCUPIED
+        return self.wrap(occupancy, **self._frame())
 
     def _frame(self) -> dict[str, Any]:
         return {"resolution": self.resolution, "origin": self.origin, "neighbours": self.neighbours}
@@ -186,13 +196,12 @@ class Grid:
 
     def check_cells(self, cells: ArrayLike, what: str = "cell") -> NDArray[np.int64]:
         """Cells given as an (n, 2) array or a list, as flat indices. Raises unless all lie on the map."""
-        array = np.asarray(cells) if isinstance(cells, np.ndarray) else None
-        if array is None or array.dtype.kind not in "iu" or array.shape[1:] != (2,):
-            return np.array([self.index(self.check_cell(cell, what)) for cell in _items(cells, what)], np.int64)
-        try:
-            return np.asarray(np.ravel_multi_index((array[:, 1], array[:, 0]), self.occupancy.shape), np.int64)
-        except (ValueError, TypeError):
-            return self.check_cells(array.tolist(), what)  # names the cell at fault
+        if isinstance(cells, np.ndarray) and cells.dtype.kind in "iu" and cells.shape[1:] == (2,):
+            try:
+                return np.asarray(np.ravel_multi_index((cells[:, 1], cells[:, 0]), self.occupancy.shape), np.int64)
+            except (ValueError, TypeError):
+                cells = cells.tolist()  # to name the cell at fault
+        return np.array([self.index(self.check_cell(cell, what)) for cell in list_cells(cells, what)], np.int64)
 
     def _swap_hint(self, x: int, y: int) -> str:
         if 0 <= y < self.width and 0 <= x < self.height and self.occupancy[x, y] == FREE:
@@ -241,7 +250,14 @@ class Grid:
         return f"<Grid {self.width}x{self.height}, {self.resolution:g} m a cell, {np.count_nonzero(self.free)} free>"
 
 
-def _items(cells: Any, what: str) -> list[Any]:
+def check_grid(grid: object, user: str) -> Grid:
+    if not isinstance(grid, Grid):
+        raise SkittishError(f"{user} needs a Grid, such as Grid(array) or load_map(path), not {type(grid).__name__}")
+    return grid
+
+
+def list_cells(cells: Any, what: str) -> list[Any]:
+    """What a user gave as cells, as a list whose items have yet to be checked."""
     try:
         return list(cells)
     except TypeError:

@@ -17,7 +17,8 @@ Exits = NDArray[np.uint8]  # [cells]
 # The four straight moves come first, and `move ^ 2` reverses any but STAY.
 DX = (1, 0, -1, 0, 1, -1, -1, 1, 0)
 DY = (0, 1, 0, -1, 1, 1, -1, -1, 0)
-STAY, NO_MOVE = 8, -1
+STAY = 8
+NO_MOVE = -1
 MOVES = tuple(zip(DX, DY, strict=True))
 MOVE_BY_SHIFT = {step: move for move, step in enumerate(MOVES)}
 DIAGONAL = math.sqrt(2)

@@ -1,7 +1,6 @@
 """Shortest routes."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,10 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from skittish._jit import kernel
 from skittish.errors import NoRouteError
-from skittish.world.fields import FAR, Ticks, downhill, length_field, open_length
-from skittish.world.grid import Grid
-from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, follow, offset
-from skittish.world.terrain import CostToGo, check_costs
+from skittish.world.fields import FAR, Ticks, downhill, new_buckets, open_length, spread
+from skittish.world.grid import Grid, check_grid
+from skittish.world.moves import DIAGONAL, STAY, Cell, Exits, coordinates, follow, offset
+from skittish.world.terrain import Costs, CostToGo, check_costs
 
 Path = NDArray[np.int32]  # flat indices, each one legal move from the last
 
@@ -43,34 +42,43 @@ def shortest_route(grid: Grid, start: Cell, goal: Cell, costs: ArrayLike | None 
 
     Given `costs` for the cells, indexed [y, x], it is the one that a navigator takes: the cheapest in their sum.
     """
+    check_grid(grid, "shortest_route")
     start, goal = grid.check_free(start, "start"), grid.check_free(goal, "goal")
-    if costs is not None:
-        way = CostToGo(grid.exits, grid.width, [grid.index(goal)], check_costs(grid, costs)).descend(grid.index(start))
-        if way[-1] == grid.index(goal):
-            return Route([*map(grid.cell_at, way)])
-    width, middle = grid.width, (start[1] + goal[1]) / 2
-    for most in _guesses(grid, start, goal):
-        # No route of at most that length leaves these rows, or even touches the outermost two.
-        top, bottom = int(max(middle - most / 2 - 2, 0)), int(min(middle + most / 2 + 3, grid.height))
-        exits = grid.exits[top * width : bottom * width]
-        first, last = grid.index(start) - top * width, grid.index(goal) - top * width
-        lengths = length_field(exits, width, last, first, most)
-        if (length := float(lengths[first])) < most:
-            path = np.empty((2, int(length) + 2), np.int32)
-            columns, rows = path[:, : _retrace(exits, width, top, lengths, first, path)].tolist()
-            return Route(list(zip(columns, rows, strict=True)))
-    raise NoRouteError(f"no route from {start} to {goal}: walls or unmapped space lie between them")
+    cells = _shortest(grid, start, goal) if costs is None else _cheapest(grid, start, goal, check_costs(grid, costs))
+    if not cells:
+        raise NoRouteError(f"no route from {start} to {goal}: walls or unmapped space lie between them")
+    return Route(cells)
 
 
-def _guesses(grid: Grid, start: Cell, goal: Cell) -> Iterator[float]:
-    """Rising bounds on a route's length. Most routes are nearly straight, and a tight bound spares most of the map."""
-    if grid.exits.size > _SMALL_MAP:
-        direct = open_length(grid.index(start), grid.index(goal), grid.width)
+def _cheapest(grid: Grid, start: Cell, goal: Cell, costs: Costs) -> list[Cell]:
+    first, last = grid.index(start), grid.index(goal)
+    path = CostToGo(grid.exits, grid.width, [last], costs, until=first).descend(first)
+    return list(zip(*grid.cells_at(path).T.tolist(), strict=True)) if path[-1] == last else []
+
+
+def _shortest(grid: Grid, start: Cell, goal: Cell) -> list[Cell]:
+    """Search under rising bounds on the length. Most routes are nearly straight, and that spares most of the map."""
+    exits, width = grid.exits, grid.width
+    if len(exits) > _SMALL_MAP:
+        direct = open_length(grid.index(start), grid.index(goal), width)
+        middle = (start[1] + goal[1]) / 2
         detour = 8 + direct / 8
-        while detour < max(grid.width, grid.height) / 3:
-            yield direct + detour
+        while detour < max(width, grid.height) / 3:
+            # No route of at most that length leaves these rows, or even touches the outermost two.
+            most = direct + detour
+            top, bottom = int(max(middle - most / 2 - 2, 0)), int(middle + most / 2 + 3)
+            if cells := _within(exits[top * width : bottom * width], width, top, start, goal, most):
+                return cells
             detour *= 3
-    yield math.inf
+    return _within(exits, width, 0, start, goal, math.inf)
+
+
+def _within(exits: Exits, width: int, top: int, start: Cell, goal: Cell, most: float) -> list[Cell]:
+    """The shortest route over the rows from `top` on, if it is shorter than `most`."""
+    found = new_buckets(exits)
+    count = _search(exits, width, top, *start, *goal, most, np.empty(len(exits)), found)
+    pairs = iter(found[: 2 * count].tolist())
+    return list(zip(pairs, pairs))  # noqa: B905
 
 
 def shared_tail(route: NDArray[np.int32], other: NDArray[np.int32]) -> int:
@@ -99,19 +107,32 @@ def _descend(exits: Exits, width: int, ticks: Ticks, cell: int, goal: int, path:
 
 
 @kernel
-def _retrace(
-    exits: Exits, width: int, top: int, lengths: NDArray[np.float64], cell: int, path: NDArray[np.int32]
+def _search(
+    exits: Exits,
+    width: int,
+    top: int,
+    x: int,
+    y: int,
+    goal_x: int,
+    goal_y: int,
+    most: float,
+    lengths: NDArray[np.float64],
+    found: NDArray[np.uint32],
 ) -> int:
-    """Fill the two rows of `path` with x and y on the way down `lengths`, which begins at the map's row `top`."""
-    for count in range(path.shape[1]):
-        path[0, count], path[1, count] = cell % width, top + cell // width
-        if lengths[cell] == 0:
-            break
+    """Count the route's cells, and leave the x and y of each in `found`, which first serves as the buckets."""
+    cell = (y - top) * width + x
+    spread(exits, width, (goal_y - top) * width + goal_x, cell, most, lengths, found)
+    if lengths[cell] >= most:
+        return 0
+    found[0], found[1], count = x, y, 1
+    while lengths[cell] > 0:
         best, shortest = cell, np.inf
         for move in range(STAY):
             other = follow(cell, exits[cell], move, width)
-            length = lengths[other] + (1.0 if move < 4 else DIAGONAL)
+            length = lengths[np.uintp(other)] + (1.0 if move < 4 else DIAGONAL)
             if length < shortest:
                 best, shortest = other, length
-        cell = best
-    return count + 1
+        cell, (x, row) = best, coordinates(best, width)
+        found[2 * count], found[2 * count + 1] = x, top + row
+        count += 1
+    return count

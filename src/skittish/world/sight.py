@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel
 from skittish.errors import check_count
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, check_grid
 from skittish.world.moves import Cell
 from skittish.world.occupancy import FREE, Occupancy
 
@@ -21,11 +21,13 @@ class View(NamedTuple):
 
 def line_of_sight(grid: Grid, viewer: Cell, target: Cell) -> bool:
     """Whether every cell strictly between the two is free, so that a wall itself can be seen."""
+    check_grid(grid, "line_of_sight")
     return _sees(grid.occupancy, *grid.check_cell(viewer, "viewer"), *grid.check_cell(target, "target"))
 
 
 def look(grid: Grid, position: Cell, sight: int) -> View:
     """The cells within `sight` of `position` and in line of sight. The eight around it are always among them."""
+    check_grid(grid, "look")
     seen = visible_cells(grid.occupancy, grid.check_cell(position, "position"), check_count("sight", sight, 1))
     free = grid.free.ravel()[seen]
     return View(grid.cells_at(seen[free]), grid.cells_at(seen[~free]))

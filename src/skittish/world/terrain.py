@@ -7,9 +7,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from skittish._jit import inlined, kernel, signed
 from skittish.errors import SkittishError
-from skittish.world.fields import FAR, tick_field
+from skittish.world.fields import FAR, NOWHERE, tick_field
 from skittish.world.grid import Grid
 from skittish.world.moves import STAY, Exits, coordinates, follow
+from skittish.world.occupancy import FREE
 
 Costs = NDArray[np.float64]  # [cells], each at least 1; empty where all are 1
 LEVEL: Costs = np.empty(0)
@@ -23,39 +24,48 @@ def check_costs(grid: Grid, costs: ArrayLike | None) -> Costs:
     if costs is None:
         return LEVEL
     try:
-        given = np.array(costs, np.float64)
+        given = np.asarray(costs, np.float64)
     except (TypeError, ValueError):
         raise SkittishError("costs must be an array of numbers, one for each cell, indexed [y, x]") from None
     if given.shape != grid.occupancy.shape:
         raise SkittishError(
             f"costs must have the map's shape {grid.occupancy.shape}, indexed [y, x], not {given.shape}"
         )
-    sound, ground = np.isfinite(given) & (given > 0), grid.free | grid.unknown
-    for y, x in np.argwhere(ground & ~sound)[:1].tolist():
-        raise SkittishError(f"the cost of cell ({x}, {y}) must be a finite number above 0, not {given[y, x]}")
-    cheapest = given[ground].min(initial=np.inf)
-    return np.asarray(np.clip(np.where(sound, given, 0) / cheapest, 1, _DEAREST)).ravel()
+    flat = np.where(grid.occupancy <= FREE, given, np.nan).ravel()  # NaN on walls, which `fmin` and `fmax` pass over
+    if not (given.min() > 0 and given.max() < np.inf):
+        unsound = (grid.occupancy <= FREE) & ~(np.isfinite(given) & (given > 0))
+        if unsound.any():
+            x, y = grid.cell_at(int(unsound.argmax()))
+            raise SkittishError(f"the cost of cell ({x}, {y}) must be a finite number above 0, not {given[y, x]}")
+    flat /= np.fmin.reduce(flat)
+    return np.fmin(np.fmax(flat, 1, out=flat), _DEAREST, out=flat)
 
 
 class CostToGo:
     """A field that falls toward the goals. A goal among many comes or goes at the cost of its own surroundings.
 
+    Args:
+        until: With `costs`, a cell: only the values up to its own are then sure to be right.
+
     Attributes:
         values: For each cell, the sum of the costs on the cheapest way, the goal's aside; infinite if there is none.
     """
 
-    def __init__(self, exits: Exits, width: int, goals: Collection[int], costs: Costs = LEVEL) -> None:
+    def __init__(
+        self, exits: Exits, width: int, goals: Collection[int], costs: Costs = LEVEL, until: int = NOWHERE
+    ) -> None:
         self._exits, self._width, self.costs = exits, width, costs
         if len(costs):
             self.values = np.full(len(exits), np.inf)
-            self.change(added=goals, removed=())
+            self.change(added=goals, removed=(), until=until)
         else:
             ticks = tick_field(exits, width, *goals)
             self.values = np.where(ticks == FAR, np.inf, ticks)
 
-    def change(self, added: Collection[int], removed: Collection[int]) -> None:
-        goals, heap = np.array([*removed, *added], np.int64), np.empty(3 * len(self.values), _ENTRY)
-        _repair(self._exits, self._width, self.costs, self.values, goals, len(removed), heap)
+    def change(self, added: Collection[int], removed: Collection[int], *, until: int = NOWHERE) -> None:
+        goals = np.array([*removed, *added], np.int64)
+        heap = np.empty(3 * len(self.values), _ENTRY)
+        _repair(self._exits, self._width, self.costs, self.values, goals, len(removed), until, heap)
 
     def descend(self, start: int) -> NDArray[np.int32]:
         """The way down, `start` included. It stops short of a goal where a new wall has cut the field."""
@@ -71,6 +81,7 @@ def _repair(
     values: NDArray[np.float64],
     goals: NDArray[np.int64],
     removed: int,
+    until: int,
     heap: NDArray[np.void],
 ) -> None:
     """Clear every cell whose way led to one of the first `removed` goals, then run Dijkstra from the clearing's rim."""
@@ -92,7 +103,7 @@ def _repair(
         size = _offer(heap, size, values, cell, lowest + _cost(costs, cell))
     for i in range(removed, len(goals)):
         size = _offer(heap, size, values, goals[i], 0.0)
-    while size:
+    while size and heap[0]["cell"] != until:
         value, cell, size = heap[0]["value"], heap[0]["cell"], size - 1
         _drop_first(heap, size)
         for move in range(STAY if value == values[cell] else 0):
