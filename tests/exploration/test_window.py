@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 import skittish as sk
 from skittish.exploration.beam import Outlook, best_path, new_beam
+from skittish.exploration.settings import Rating
 from skittish.exploration.survey import Knowledge, concede, new_notes, survey
 from skittish.exploration.window import MIDDLE, RADIUS, SIDE, new_window
 from skittish.world.chart import Chart
@@ -13,7 +14,7 @@ def surveyed(grid, cell, sight, seen=None):
     window, chart = new_window(sight), Chart(grid, hopeful=True)
     last_seen = np.zeros(grid.exits.size, np.int32) if seen is None else seen.ravel().astype(np.int32)
     known = Knowledge(chart.occupancy, chart.exits, chart.prospects, True, last_seen, 1, 0)
-    survey(window, known, new_notes(), grid.index(cell))
+    survey(window, known, Rating(), new_notes(), grid.index(cell))
     return window
 
 

@@ -114,7 +114,8 @@ def _extend(window: Window, beam: Beam, outlook: Outlook, first: int, end: int, 
         exits = np.uint64(window.exits[node.spot])
         while exits:
             move = lowest_bit(exits)
-            onward, discount = node.spot + offset(move, SIDE), outlook.discount if move < 4 else diagonal
+            onward = node.spot + offset(move, SIDE)
+            discount = outlook.discount if move < 4 else diagonal
             exits &= exits - np.uint64(1)
             spot = beam.spots[np.uintp(onward)]
             if spot.most == _NONE:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from skittish.drives.boredom import NEVER, Boredom
-from skittish.exploration.beam import Outlook, best_path
+from skittish.exploration.beam import best_path
 from skittish.exploration.frustration import Frustration
-from skittish.exploration.survey import ORDINARY, Knowledge, concede, survey
-from skittish.exploration.trips import Scout
+from skittish.exploration.settings import ExplorerSettings
+from skittish.exploration.survey import Knowledge, concede, survey
+from skittish.exploration.trips import Wavefront
 from skittish.exploration.window import MAX_REACH, RADIUS
 from skittish.exploration.workspace import workspace
 from skittish.world.chart import Chart, Indices
@@ -18,8 +19,6 @@ from skittish.world.routes import Path
 from skittish.world.sight import visible_cells
 
 ASSUMED_SIGHT = 3  # how closely a robot that sees everything inspects its map
-_PATIENCE = 2 * RADIUS  # ticks of planning with nothing to show, before it walks right up to something instead
-_OUTLOOK = Outlook()
 _MOVE_BY_SHIFT = np.array([[MOVE_BY_SHIFT[dx, dy] for dy in (0, 1, -1)] for dx in (0, 1, -1)], np.uint8)
 _NO_PATH: Path = np.empty(0, np.int32)
 
@@ -34,14 +33,18 @@ class Explorer:
         teammates: The paths that other robots mean to take, each from where it stands.
     """
 
+    settings = ExplorerSettings()
+
     def __init__(self, chart: Chart, sight: int | None, seed: int, patrol: str = "steady") -> None:
         self.mode, self.boredom, self.work = "search", 0.0, 0
         self.teammates: Sequence[Path] = ()
         self._chart, self._sight = chart, sight or ASSUMED_SIGHT
-        self._memory, self._scout = Boredom(chart.exits.size, patrol, seed), Scout(chart)
-        self._frustration = Frustration(chart)
+        self._memory = Boredom(chart.exits.size, patrol, seed)
+        self._wavefront = Wavefront(chart)
+        self._frustration = Frustration(chart, self.settings.shunning)
         self._path = self._trip = _NO_PATH
-        self._patience, self._planned_at = _PATIENCE, self._memory.now
+        self._patience = self.settings.patience
+        self._planned_at = self._memory.now
         self._expectant = False  # whether the last plan was to see something at its first step
         self._hopeful = False  # unknown cells are worth a visit only if something reports what is there
         # Compile now what a tick might need.
@@ -64,7 +67,7 @@ class Explorer:
             memory.dull(self._imagine([cell, *(int(path[0]) for path in self.teammates)]))
         rewarded, diverted = memory.discovered > self._planned_at, cell not in self._path[1:2]
         misled = self._expectant and not diverted  # unless it was rewarded, the sensor sees less than was assumed
-        self._patience = _PATIENCE if rewarded else 0 if misled else self._patience - 1
+        self._patience = self.settings.patience if rewarded else 0 if misled else self._patience - 1
         self._frustration.note(hazards, diverted, rewarded)
         self._planned_at, self.work = memory.now, 0
         with self._frustration.fenced_off():
@@ -85,15 +88,18 @@ class Explorer:
         return np.concatenate(views, dtype=np.int64)
 
     def _look_ahead(self, cell: int) -> Path:
-        chart, memory, (window, notes, beam) = self._chart, self._memory, workspace(self._sight)
+        chart, memory = self._chart, self._memory
+        window, notes, beam = workspace(self._sight)
+        rating, outlook = self.settings.rating, self.settings.outlook
         maps = chart.occupancy, chart.exits, self._prospects, self._hopeful
-        survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale), notes, cell)
+        survey(window, Knowledge(*maps, memory.last_seen, memory.now, memory.stale), rating, notes, cell)
         for other in self.teammates:
             concede(window, cell, chart.width, other)
         path, worth = np.empty(RADIUS, np.int32), np.zeros(RADIUS)
-        length, self.work = best_path(window, beam, _OUTLOOK, cell, chart.width, self._path, path, worth)
-        open_ground = ORDINARY * (2 * window.reach + 1) * _OUTLOOK.discount / (1 - _OUTLOOK.discount)
-        self.boredom, self._expectant = max(1 - float(worth[length - 1]) / open_ground, 0.0), bool(worth[1])
+        length, self.work = best_path(window, beam, outlook, cell, chart.width, self._path, path, worth)
+        open_ground = rating.interest * (2 * window.reach + 1) * outlook.discount / (1 - outlook.discount)
+        self.boredom = max(1 - float(worth[length - 1]) / open_ground, 0.0)
+        self._expectant = bool(worth[1])
         return path[:length]
 
     def _travel(self, cell: int) -> Path:
@@ -117,18 +123,18 @@ class Explorer:
         """The way to the nearest interesting cell, leaving to teammates what lies where they are going."""
         memory, rings = self._memory, []
         memory.last_seen[cell] = memory.now  # even if no sensor ever reports it
-        for ring in self._scout.rings(self._prospects, cell):
+        for ring in self._wavefront.rings(self._prospects, cell):
             rings.append(ring)
             self.work += len(ring)
             if len(targets := self._untaken(ring[memory.interesting(ring)])):
-                return self._scout.path_to(int(targets[0]))
+                return self._wavefront.path_to(int(targets[0]))
         reachable = np.concatenate(rings)
         dull = reachable[~memory.interesting(reachable)]
         if memory.stale != NEVER or len(dull) == len(reachable):  # until a search is over, it helps teammates instead
             memory.renew(dull, in_team=bool(self.teammates))
         targets = reachable[memory.interesting(reachable)]
         targets = np.concatenate((self._untaken(targets), targets))
-        return self._scout.path_to(int(targets[0])) if len(targets) else np.array([cell], np.int32)
+        return self._wavefront.path_to(int(targets[0])) if len(targets) else np.array([cell], np.int32)
 
     def _untaken(self, cells: Indices) -> Indices:
         width = self._chart.width

@@ -5,30 +5,27 @@ import itertools
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from skittish.exploration.settings import Shunning
 from skittish.world.chart import Chart
 from skittish.world.moves import MOVES, STAY, Cell
-
-_SETBACKS = 8  # times that the robot is driven off its plan with nothing to show, before it tries elsewhere
-_GRUDGE = 100  # ticks until it tries again
-_AROUND = range(-2, 3)
 
 
 class Frustration:
     """The places that a robot shuns for a while, because hazards there keep turning it back."""
 
-    def __init__(self, chart: Chart) -> None:
-        self._chart = chart
+    def __init__(self, chart: Chart, settings: Shunning) -> None:
+        self._chart, self._settings = chart, settings
         self._setbacks = 0
-        self._culprits: Sequence[Cell] = ()
+        self._blockers: Sequence[Cell] = ()
         self._shunned: dict[Cell, int] = {}  # the ticks left for each
 
     def note(self, hazards: Sequence[Cell], diverted: bool, rewarded: bool) -> None:
         """Count one tick."""
         self._shunned = {cell: left - 1 for cell, left in self._shunned.items() if left}
         self._setbacks = 0 if rewarded else self._setbacks + diverted
-        self._culprits = hazards or (self._culprits if self._setbacks else ())
-        if self._setbacks >= _SETBACKS:
-            self._shunned |= dict.fromkeys(self._culprits, _GRUDGE)
+        self._blockers = hazards or (self._blockers if self._setbacks else ())
+        if self._setbacks >= self._settings.setbacks:
+            self._shunned |= dict.fromkeys(self._blockers, self._settings.ticks)
             self._setbacks = 0
 
     @contextmanager
@@ -47,7 +44,8 @@ class Frustration:
                 chart.exits[cell], chart.prospects[cell] = exits, prospects
 
     def _fence(self) -> Iterator[tuple[Cell, int]]:
-        for (x, y), dx, dy in itertools.product(self._shunned, _AROUND, _AROUND):
+        around = range(-self._settings.radius, self._settings.radius + 1)
+        for (x, y), dx, dy in itertools.product(self._shunned, around, around):
             if 0 <= x + dx < self._chart.width and 0 <= y + dy < self._chart.height:
                 yield (x + dx, y + dy), _no_nearer(dx, dy)
 

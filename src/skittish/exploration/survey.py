@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, subroutine
+from skittish.exploration.settings import Rating
 from skittish.exploration.window import (
     CENTRE,
     MIDDLE,
@@ -19,12 +20,6 @@ from skittish.exploration.window import (
 from skittish.world.moves import Exits, offset
 from skittish.world.occupancy import FREE, UNKNOWN, Occupancy
 from skittish.world.routes import Path
-
-ORDINARY = 5.0  # the interest of a free cell that has never been seen
-_OPAQUE = 0.5  # a cell this likely to be a wall is expected to hide what is behind it
-_PRIOR_CELLS = 6.0  # a row's or column's share of walls starts from the window's, with the weight of this many cells
-_OUTLYING = 0.7  # the extra interest of the map's edge, which is on the way to nowhere else
-_POCKET = 42.0  # times the share of walls: the fewest cells that a patch counts for, as walls make coming back dear
 
 
 class Knowledge(NamedTuple):
@@ -52,12 +47,12 @@ def new_notes() -> Notes:
 
 
 @kernel
-def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
+def survey(window: Window, known: Knowledge, rating: Rating, notes: Notes, cell: int) -> None:
     """Centre the window on a cell."""
     height, width = known.occupancy.shape
     left, top = cell % width - MIDDLE, cell // width - MIDDLE
     rows, columns = _overlap(top, height), _overlap(left, width)
-    usual = _wall_odds(known.occupancy, left, top, rows, columns, notes.lines)
+    usual = _wall_odds(known.occupancy, left, top, rows, columns, rating, notes.lines)
     for row in range(SIDE):
         window.walls[row] = 0
     for row in rows:
@@ -69,13 +64,13 @@ def survey(window: Window, known: Knowledge, notes: Notes, cell: int) -> None:
                 odds = notes.lines[0, row, 1] * notes.lines[1, column, 1] / usual
                 doubt = odds / (1 + odds)
             window.exits[spot], window.doubt[spot] = known.prospects[here], doubt
-            window.walls[row] |= np.uint64(doubt > _OPAQUE) << np.uint64(column)
+            window.walls[row] |= np.uint64(doubt > rating.opaque) << np.uint64(column)
             if known.last_seen[here] <= known.stale:
                 overdue = (known.now - known.last_seen[here]) / (known.now - known.stale)
                 outlying = how_outlying(left + column, top + row, width, height)
-                notes.interest[spot] = ORDINARY * (1 - doubt) * overdue * (1 + _OUTLYING * outlying)
+                notes.interest[spot] = rating.interest * (1 - doubt) * overdue * (1 + rating.edge * outlying)
     window.exits[CENTRE] = known.exits[cell]
-    rate_patches(window, notes, _POCKET * usual / (1 + usual), np.inf)
+    rate_patches(window, notes, rating.pocket * usual / (1 + usual), np.inf)
 
 
 @subroutine
@@ -114,7 +109,7 @@ def _overlap(corner: int, size: int) -> range:
 
 @subroutine
 def _wall_odds(
-    occupancy: Occupancy, left: int, top: int, rows: range, columns: range, lines: NDArray[np.float64]
+    occupancy: Occupancy, left: int, top: int, rows: range, columns: range, rating: Rating, lines: NDArray[np.float64]
 ) -> float:
     """The odds of a wall in the window. Those in each row and column replace its count of walls in `lines`.
 
@@ -122,7 +117,7 @@ def _wall_odds(
     """
     for line in range(SIDE):
         lines[0, line, 0] = lines[0, line, 1] = lines[1, line, 0] = lines[1, line, 1] = 0
-    free, walls = 8.0, 2.0  # before anything is seen, a fifth of the cells are taken to be walls
+    free, walls = rating.prior_free, rating.prior_walls
     for row in rows:
         for column in columns:
             value = occupancy[np.uintp(top + row), np.uintp(left + column)]
@@ -130,7 +125,7 @@ def _wall_odds(
                 lines[0, row, int(value != FREE)] += 1
                 lines[1, column, int(value != FREE)] += 1
         free, walls = free + lines[0, row, 0], walls + lines[0, row, 1]
-    prior = _PRIOR_CELLS / (free + walls)
+    prior = rating.line_prior / (free + walls)
     for axis in range(2):
         for line in range(SIDE):
             lines[axis, line, 1] = (lines[axis, line, 1] + prior * walls) / (lines[axis, line, 0] + prior * free)

@@ -12,12 +12,13 @@ from skittish.world.moves import Exits
 from skittish.world.routes import Path, quickest_path
 
 
-class Scout:
+class Wavefront:
     """Floods outward from the robot no farther than it is asked to, so that a near target is cheap on any map."""
 
     def __init__(self, chart: Chart) -> None:
         self._chart = chart
-        self._ticks, self._queue = np.full(chart.exits.size, FAR, np.int32), np.empty(chart.exits.size + 1, np.uint32)
+        self._ticks = np.full(chart.exits.size, FAR, np.int32)
+        self._queue = np.empty(chart.exits.size + 1, np.uint32)
         self._start = self._reached = 0
         _widen(chart.exits, chart.width, self._ticks, self._queue, 0, 0, 1)  # compile now what a tick might need
         self.path_to(0)

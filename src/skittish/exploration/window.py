@@ -14,7 +14,8 @@ from skittish.world.sight import along_line, in_range
 
 Board = NDArray[np.uint64]
 
-SIDE, MIDDLE = 64, 32
+SIDE = 64
+MIDDLE = SIDE // 2
 CENTRE = MIDDLE * SIDE + MIDDLE
 RADIUS = MIDDLE - 2  # of the part that may be used
 MAX_REACH = 8  # a robot that sees farther plans as if it saw this far
