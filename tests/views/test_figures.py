@@ -64,6 +64,14 @@ def test_bad_arguments(result, tmp_path):
     with pytest.raises(sk.SkittishError, match=r"figure\.docx: end the name"):
         style.save_figure(style.new_figure()[0], tmp_path / "figure.docx")
     assert not list(tmp_path.iterdir())
+    with pytest.raises(sk.SkittishError, match=r"shape \(1, 2\), indexed \[y, x\]"):
+        draw_map(style.new_figure()[1], sk.Grid([[0, 0]]), [[1], [2]])
+
+
+def test_a_game_with_no_movers_is_plotted_as_its_map_alone():
+    trace = sk.run(sk.Scenario(sk.Grid([[0, 0, 0]]), (0, 0), goals=[(1, 0), (2, 0)]), "shortest")
+    (axes,) = sk.plot_trace(trace).axes
+    assert [line.get_xdata().tolist() for line in axes.lines] == [[0, 1, 2], [1, 2]]
 
 
 def test_results_show_themselves_in_a_notebook(result):

@@ -42,7 +42,7 @@ def test_a_picture_has_bodies_to_scale_the_scan_and_the_forecasts(drive, turned)
 @pytest.mark.parametrize("turned", [False, True])
 def test_a_scan_ends_at_the_traces_echoes(drive, turned):
     trace = drive(turned, lidar=sk.Lidar(beams=7, field_of_view=3.0))
-    ends = footage_of(trace).sweep(9, 0).outline()[:-1][np.isfinite(trace.scans[9, 0])]
+    ends = footage_of(trace).scan(9, 0).outline()[:-1][np.isfinite(trace.scans[9, 0])]
     assert len(ends) > 3
     assert ends == pytest.approx(to_places(trace.grid, trace.echoes(9)))
 
@@ -50,7 +50,7 @@ def test_a_scan_ends_at_the_traces_echoes(drive, turned):
 def test_a_simulator_is_drawn_as_its_trace_is(drive):
     movers = [sk.Actor("still", (-2, 3.6), radius=0.5), sk.Actor("chaser", (2, 5.7), 0.0, 0.3)]
     game = sk.DriveScenario((trace := drive(True)).grid, (-4, 5), (4, 5), movers, clutter=trace.clutter)
-    world, bare = sk.DriveSimulator(game), {"route": (), "trails": (), "wakes": (), "sweep": None, "beliefs": None}
+    world, bare = sk.DriveSimulator(game), {"route": (), "trails": (), "wakes": (), "scan": None, "beliefs": None}
     recorded = next(scenes(footage_of(trace), [0]))._replace(**bare)
     assert (to_rgb(drive_scene(game, world.robots, world.actors)) == to_rgb(recorded)).all()
 

@@ -74,3 +74,18 @@ def test_a_long_trail_on_a_tiny_map_takes_little_memory():
     tracemalloc.stop()
     assert peak < 50e6
     assert np.ptp(image[range(128, 384), range(128, 384)], axis=0).max() < 5  # an unbroken line
+
+
+@pytest.mark.parametrize(
+    ("scene", "size", "complaint"),
+    [
+        (sk.Grid([[0]]), 9, "expected a Scene"),
+        (Scene([[0]]), 9, "needs a Grid"),
+        (Scene(sk.Grid([[0, 0]]), seen=np.ones((2, 1), bool)), 9, r"shape \(1, 2\)"),
+        (Scene(sk.Grid([[0]])), 0, "size"),
+        (Scene(sk.Grid([[0]])), 10**6, "size"),
+    ],
+)
+def test_mistakes_are_named(scene, size, complaint):
+    with pytest.raises(sk.SkittishError, match=complaint):
+        to_rgb(scene, size)

@@ -87,7 +87,7 @@ def test_5000_restless_ticks_on_a_512_map_take_under_5_mb(play, tmp_path):
         for route, cells in zip(walks(300, 5000).swapaxes(0, 1), hazards.tolist(), strict=False)
         for beliefs in [tuple(sk.Belief(cell, "chaser", rng.random(), rng.random()) for cell in cells)]
     )
-    cast = {"robots": walks(5001, 1), "hazards": hazards, "kinds": ("chaser",) * 8, "speeds": (1.0,) * 8}
-    trace = replace(play(), grid=sk.Grid(rng.random((512, 512)) < 0.1), sight=10, decisions=decisions, **cast)
+    players = {"robots": walks(5001, 1), "hazards": hazards, "kinds": ("chaser",) * 8, "speeds": (1.0,) * 8}
+    trace = replace(play(), grid=sk.Grid(rng.random((512, 512)) < 0.1), sight=10, decisions=decisions, **players)
     sk.save_replay(trace, tmp_path / "long.html")
     assert (tmp_path / "long.html").stat().st_size < 5_000_000

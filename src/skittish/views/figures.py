@@ -13,7 +13,7 @@ from skittish.views import story, style
 from skittish.views.footage import AnyFootage, AnyTrace, footage_of
 from skittish.views.raster import pool, terrain
 from skittish.views.scene import known_box
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, check_grid
 from skittish.world.moves import MOVES, STAY
 
 if TYPE_CHECKING:
@@ -30,6 +30,9 @@ def draw_map(axes: "Axes", grid: Grid, values: ArrayLike | None = None, label: s
     from matplotlib.colors import ListedColormap
     from matplotlib.ticker import MaxNLocator
 
+    shape = check_grid(grid, "draw_map").occupancy.shape
+    if values is not None and np.shape(values) != shape:
+        raise SkittishError(f"values must have the map's shape {shape}, indexed [y, x], not {np.shape(values)}")
     left, top, right, bottom = known_box(grid)
     merged = math.ceil(max(right - left, bottom - top) / MOST_PIXELS)
     ground = pool(terrain(grid), merged)
@@ -64,22 +67,29 @@ def plot_trace(trace: AnyTrace) -> "Figure":
     """
     if not isinstance(trace, AnyTrace):
         raise SkittishError(f"plot_trace takes one result of run, not a {type(trace).__name__}")
-    game, (figure, axes) = (
-        footage_of(trace),
-        style.new_figure(2, 2, panel=(5.6, 2.4), width_ratios=(3, 2), sharex="col"),
-    )
-    gaps, dangers = axes[:, 1]
-    for each in axes[:, 0]:
-        each.remove()
-    _paths(figure.add_subplot(gaps.get_gridspec()[:, 0]), game)
-    times, cell = game.period * np.arange(trace.ticks + 1), trace.grid.resolution if game.radius else 1
+    game = footage_of(trace)
+    if trace.kinds:
+        figure, axes = style.new_figure(2, 2, panel=(5.6, 2.4), width_ratios=(3, 2), sharex="col")
+        for each in axes[:, 0]:
+            each.remove()
+        _paths(figure.add_subplot(axes[0, 1].get_gridspec()[:, 0]), game)
+        _gap_and_danger(axes[0, 1], axes[1, 1], game)
+    else:  # with no movers, there is no gap or danger to show
+        figure, axes = style.new_figure(panel=(6.7, 4.8))
+        _paths(axes, game)
+    figure.suptitle(f"{trace.navigator} on {trace.name}: {story.headline(game)}", parse_math=False)
+    return figure
+
+
+def _gap_and_danger(gaps: "Axes", dangers: "Axes", game: AnyFootage) -> None:
+    trace = game.trace
+    times = game.period * np.arange(trace.ticks + 1)
+    unit = trace.grid.resolution if game.radius else 1
     for robot, gap in enumerate(game.gaps.T):
-        gaps.plot(times, gap * cell, color=style.team_colour(robot))
+        gaps.plot(times, gap * unit, color=style.team_colour(robot))
         dangers.plot(times[:-1], [turn[robot].danger for turn in trace.decisions], color=style.team_colour(robot))
     gaps.set(ylabel=f"nearest mover ({'m' if game.radius else 'cells'})", ylim=(0, None))
     dangers.set(xlabel="time (s)" if game.in_metres else "tick", ylabel="danger", ylim=(0, 1.02))
-    figure.suptitle(f"{trace.navigator} on {trace.name}: {story.headline(game)}", parse_math=False)
-    return figure
 
 
 def _paths(axes: "Axes", game: AnyFootage) -> None:
@@ -96,8 +106,9 @@ def _paths(axes: "Axes", game: AnyFootage) -> None:
     for robot, path in enumerate(game.robots.swapaxes(0, 1)):
         axes.plot(*path.T, color=style.team_colour(robot), linewidth=2)
         axes.add_patch(Circle(path[moment], game.radius or 0.45, color=style.team_colour(robot), linewidth=0, zorder=4))
-    for goal in game.goals:
-        axes.plot(*goal.at, "*", color=style.GOAL, markeredgecolor="white", markersize=16)
+    goals = np.reshape([goal.at for goal in game.goals], (-1, 2))
+    size = min(16, 96 / math.sqrt(len(goals) or 1))  # every cell may be one
+    axes.plot(*goals.T, "*", color=style.GOAL, markersize=size, mec="white", mew=size / 16, zorder=5)
     if game.in_metres:
         _to_metres(axes, game.trace.grid)
 

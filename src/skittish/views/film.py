@@ -13,12 +13,15 @@ from skittish.views import story, style
 from skittish.views.canvas import Canvas, blend
 from skittish.views.footage import AnyFootage
 from skittish.views.raster import Picture
-from skittish.views.scene import Box, Scene, action_box, scenes
+from skittish.views.scene import Crop, Scene, action_box, scenes
 
 MOST_FRAMES = 300  # a longer game skips ticks
-FRAME_MS, PAUSE_MS = 100, 2000
+FRAME_MS = 100
+PAUSE_MS = 2000  # on the last frame
 COLOURS = 64
-MARGIN, CAPTION, KEY = 10, 30, 20  # pixels
+MARGIN = 10  # pixels round each map
+CAPTION = 30  # pixels above it
+KEY = 20  # pixels under a row of them
 NARROWEST = 300  # pixels that a caption needs
 
 _font = functools.cache(ImageFont.load_default)
@@ -42,7 +45,8 @@ def write_gif(games: Sequence[AnyFootage], path: Path, stamp: str) -> None:
 
 def _frame_times(games: Sequence[AnyFootage]) -> list[float]:
     """A frame to a tick or, in metres, as fast as it happened; but faster where that would be too many."""
-    end, step = max(game.trace.ticks * game.period for game in games), FRAME_MS / 1000 if games[0].in_metres else 1
+    end = max(game.trace.ticks * game.period for game in games)
+    step = FRAME_MS / 1000 if games[0].in_metres else 1
     steps = math.ceil(round(end / step, 6))
     return [i * step for i in range(0, steps, max(math.ceil(steps / MOST_FRAMES), 1))] + [end]
 
@@ -53,7 +57,7 @@ def _pictures(games: Sequence[AnyFootage], times: Sequence[float], size: int) ->
     return map(_with_key, rows) if games[0].in_metres else rows
 
 
-def _panels(game: AnyFootage, times: Sequence[float], size: int, box: Box) -> Iterator[Image.Image]:
+def _panels(game: AnyFootage, times: Sequence[float], size: int, box: Crop) -> Iterator[Image.Image]:
     """One game at each of the times. If it is over by then, its last moment stands."""
     wanted = [min(int(time / game.period + 1e-6), game.trace.ticks) for time in times]
     ticks = sorted(set(wanted))

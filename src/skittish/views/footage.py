@@ -22,12 +22,11 @@ from skittish.simulation.metric.trace import DriveTrace
 from skittish.simulation.metric.walls import Box
 from skittish.simulation.trace import GONE, Trace
 from skittish.world.grid import Grid
-from skittish.world.occupancy import OCCUPIED
 from skittish.world.sight import visible_cells
 
 Places = NDArray[np.float64]  # [..., 2]; NaN for a thing that is not there
 Numbers = NDArray[np.float64]
-Outlook = tuple[Grid, NDArray[np.integer[Any]]]  # the true map at a tick, and the flat indices of cells seen then
+InSight = tuple[Grid, NDArray[np.integer[Any]]]  # the true map at a tick, and the flat indices of cells seen then
 T = TypeVar("T", Trace, DriveTrace)
 
 NONE = np.empty(0)
@@ -65,7 +64,7 @@ class Beliefs(NamedTuple):
     spread: Numbers = NONE  # at the end of the forecast
 
 
-class Sweep(NamedTuple):
+class DrawnScan(NamedTuple):
     """One scan of a lidar."""
 
     origin: Places
@@ -112,10 +111,10 @@ class Footage(ABC, Generic[T]):
         """Danger, boredom and the chance of arriving."""
 
     @abstractmethod
-    def outlooks(self) -> Iterator[Outlook]:
+    def in_sight_by_tick(self) -> Iterator[InSight]:
         """One for each tick from 0. Nothing counts as seen unless the game is `fogged`."""
 
-    def sweep(self, tick: int, robot: int) -> Sweep | None:
+    def scan(self, tick: int, robot: int) -> DrawnScan | None:
         """The scan that a robot was given, if any."""
         return None
 
@@ -191,15 +190,13 @@ class CellFootage(Footage[Trace]):
     def gauges(self, decision: Decision) -> tuple[float, float | None, float | None]:
         return decision.danger, decision.boredom, decision.arrival
 
-    def outlooks(self) -> Iterator[Outlook]:
+    def in_sight_by_tick(self) -> Iterator[InSight]:
         """At each tick the robots see all that is within their sight."""
         trace = self.trace
         grid, in_sight = trace.grid, np.empty(0, np.int32)
         for tick, robots in enumerate(trace.robots.tolist()):
             if fallen := [cell for collapse in trace.collapses if collapse.tick == tick for cell in collapse.cells]:
-                occupancy = grid.occupancy.copy()
-                occupancy.ravel()[grid.check_cells(fallen)] = OCCUPIED
-                grid = grid.replace(occupancy)
+                grid = grid.block(fallen)
             if trace.sight is not None:
                 in_sight = np.concatenate([visible_cells(grid.occupancy, robot, trace.sight) for robot in robots])
             yield grid, in_sight
@@ -210,7 +207,8 @@ class DriveFootage(Footage[DriveTrace]):
 
     def __init__(self, trace: DriveTrace) -> None:
         self.trace, self.period = trace, trace.period
-        self._cell, self._places = trace.grid.resolution, functools.partial(to_places, trace.grid)
+        self._cell = trace.grid.resolution
+        self._places = functools.partial(to_places, trace.grid)
         self.robots = self._places(trace.robots[..., :2])
         self.headings = np.unwrap(trace.grid.origin[2] - trace.robots[..., 2], axis=0)
         self.radius = trace.chassis.radius / self._cell
@@ -255,12 +253,12 @@ class DriveFootage(Footage[DriveTrace]):
     def gauges(self, decision: Command) -> tuple[float, float | None, float | None]:
         return decision.danger, None, None
 
-    def sweep(self, tick: int, robot: int) -> Sweep | None:
+    def scan(self, tick: int, robot: int) -> DrawnScan | None:
         lidar = self.trace.lidar
         if lidar is None or self.headings is None or not 0 <= tick < self.trace.ticks:
             return None
         first, between = beam_angles(lidar)
-        return Sweep(
+        return DrawnScan(
             self.robots[tick, robot],
             self.headings[tick, robot],
             angles=-first - between * np.arange(lidar.beams),
@@ -269,7 +267,7 @@ class DriveFootage(Footage[DriveTrace]):
             all_round=lidar.field_of_view > math.tau - between and lidar.beams > 2,
         )
 
-    def outlooks(self) -> Iterator[Outlook]:
+    def in_sight_by_tick(self) -> Iterator[InSight]:
         """A cell counts as seen only at the tick when a scan first sweeps it: the scan shows what is in sight."""
         grid, never = self.trace.grid, self.trace.ticks + 1
         if not self.fogged:
@@ -278,8 +276,8 @@ class DriveFootage(Footage[DriveTrace]):
         sheet = Image.new("I", (grid.width, grid.height), never)
         pen = ImageDraw.Draw(sheet)
         for tick in reversed(range(self.trace.ticks)):
-            for sweep in filter(None, (self.sweep(tick, robot) for robot in range(self.robots.shape[1]))):
-                pen.polygon((sweep.outline(beyond=1) + 0.5).ravel().tolist(), tick)  # a cell on, to take in the wall
+            for scan in filter(None, (self.scan(tick, robot) for robot in range(self.robots.shape[1]))):
+                pen.polygon((scan.outline(beyond=1) + 0.5).ravel().tolist(), tick)  # a cell on, to take in the wall
         first_seen = np.asarray(sheet).ravel()
         cells = np.flatnonzero(first_seen < never)
         cells = cells[first_seen[cells].argsort(kind="stable")]

@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from skittish.views import story, style
-from skittish.views.footage import AnyFootage, Places, Sweep
+from skittish.views.footage import AnyFootage, DrawnScan, Places
 from skittish.views.raster import pool, terrain
 from skittish.views.scene import action_box, known_box
 from skittish.world.routes import NO_ROUTE, shared_tail
@@ -57,7 +57,8 @@ def write_page(games: Sequence[AnyFootage], path: Path, stamp: str) -> None:
 
 
 def _replay(games: Sequence[AnyFootage], settings: Sequence[str]) -> dict[str, Any]:
-    grid, metres, period = games[0].trace.grid, games[0].in_metres, min(game.period for game in games)
+    grid, metres = games[0].trace.grid, games[0].in_metres
+    period = min(game.period for game in games)
     merged = math.ceil(max(grid.width, grid.height) / TERRAIN_SIDE)
     image, png = Image.fromarray(pool(terrain(grid), merged)), io.BytesIO()
     image.putpalette(bytes(9))
@@ -112,7 +113,8 @@ def _game(game: AnyFootage, merged: int, terrain_width: int) -> dict[str, Any]:
 
 
 def _robot(game: AnyFootage, robot: int) -> dict[str, Any]:
-    decisions, fine = [turn[robot] for turn in game.trace.decisions], _fine(game, THOUGHT_METRES)
+    decisions = [turn[robot] for turn in game.trace.decisions]
+    fine = _fine(game, THOUGHT_METRES)
     gauges = np.array([game.gauges(decision) for decision in decisions], np.float64).reshape(-1, 3).T
     return {
         "name": story.robot_name(robot),
@@ -123,7 +125,7 @@ def _robot(game: AnyFootage, robot: int) -> dict[str, Any]:
         **dict(zip(("danger", "boredom", "arrival"), map(_rounded, gauges), strict=True)),
         "plans": _plans(map(game.plan, decisions), fine),
         "beliefs": _beliefs(game, decisions, fine),
-        "scans": (first := game.sweep(0, robot)) and _scans(game, robot, first, fine),
+        "scans": (first := game.scan(0, robot)) and _scans(game, robot, first, fine),
     }
 
 
@@ -154,27 +156,27 @@ def _beliefs(game: AnyFootage, decisions: Sequence[Any], fine: float) -> dict[st
     }
 
 
-def _scans(game: AnyFootage, robot: int, first: Sweep, fine: float) -> dict[str, Any]:
+def _scans(game: AnyFootage, robot: int, first: DrawnScan, fine: float) -> dict[str, Any]:
     ticks, beams = game.trace.ticks, len(first.angles)
     excess = ticks * beams * game.robots.shape[1] / MOST_ECHOES
     kept = slice(None, None, max(min(math.ceil(excess), beams // FEWEST_BEAMS), 1))
     stride = math.ceil(excess / kept.step)
-    sweeps = list(filter(None, (game.sweep(tick, robot) for tick in range(0, ticks, stride))))
+    scans = list(filter(None, (game.scan(tick, robot) for tick in range(0, ticks, stride))))
     return {
         "stride": stride,
         "reach": first.reach,
         "allRound": first.all_round,
         "angles": first.angles[kept].round(4).tolist(),
-        "origins": _points([sweep.origin for sweep in sweeps], _fine(game, BODY_METRES)),
-        "headings": _steps([sweep.heading for sweep in sweeps], HEADINGS),
-        "ranges": _steps(np.concatenate([sweep.ranges[kept] for sweep in sweeps]), fine),
+        "origins": _points([scan.origin for scan in scans], _fine(game, BODY_METRES)),
+        "headings": _steps([scan.heading for scan in scans], HEADINGS),
+        "ranges": _steps(np.concatenate([scan.ranges[kept] for scan in scans]), fine),
     }
 
 
 def _sight(game: AnyFootage, merged: int, terrain_width: int) -> dict[str, Any]:
     """What is seen at each tick, as runs of the terrain's pixels in reading order."""
     starts, lengths = [], []
-    for grid, cells in game.outlooks():
+    for grid, cells in game.in_sight_by_tick():
         rows, columns = np.divmod(cells, grid.width)
         pixels = np.sort(rows // merged * terrain_width + columns // merged)
         breaks = np.flatnonzero(pixels[1:] - pixels[:-1] > 1)

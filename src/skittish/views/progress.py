@@ -10,7 +10,8 @@ from rich.progress import MofNCompleteColumn, Progress
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
     """Yield a function to tell how much is done, and of how much. The bar is drawn only if someone can watch it."""
-    console, columns = Console(stderr=True), (*Progress.get_default_columns(), MofNCompleteColumn())
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     watched = console.is_terminal or console.is_jupyter
     with Progress(*columns, console=console, transient=True, disable=not watched, redirect_stderr=False) as bar:
         row = bar.add_task(label, total=None)

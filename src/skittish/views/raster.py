@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skittish.errors import check_count
 from skittish.views import style
 from skittish.views.canvas import Canvas, Pixels, Shape, blend, rgb
 from skittish.views.footage import Beliefs, Places
-from skittish.views.scene import Bodies, Box, Scene
+from skittish.views.scene import Bodies, Crop, Scene, check_scene
 from skittish.world.grid import Grid
 
+LARGEST = 16_384  # pixels to a side
 SMALLEST_MARK = 12  # pixels to the side of the cell that marks are sized for, however small the real ones are
 MARKS_ACROSS = 48  # how many such cells would span a picture in metres, where the real ones mean nothing
 SMALLEST_BODY = 3.5  # pixels of radius; above that, bodies are to scale
@@ -25,13 +27,14 @@ def to_rgb(scene: Scene, size: int = 512) -> Pixels:
 
     Where cells are smaller than pixels, a pixel shows the worst of its cells, so no wall vanishes.
     """
-    return Picture(scene, size, (0, 0, scene.grid.width, scene.grid.height)).pixels
+    grid = check_scene(scene).grid
+    return Picture(scene, check_count("size", size, 1, LARGEST), (0, 0, grid.width, grid.height)).pixels
 
 
 class Picture(Canvas):
     """The part of a scene that lies within a box."""
 
-    def __init__(self, scene: Scene, size: int, box: Box) -> None:
+    def __init__(self, scene: Scene, size: int, box: Crop) -> None:
         ruled = scene.bodies is None
         super().__init__(_backdrop(scene.grid, size, box, ruled, fogged=False).copy())
         self.scale = _scale(size, box)  # pixels to a cell
@@ -73,8 +76,8 @@ class Picture(Canvas):
     def _draw_senses(self, scene: Scene, walls: NDArray[np.intp]) -> None:
         """They leave the walls as they are: a flicker there would be much of an animation's size."""
         bare = self.pixels.take(walls)
-        if scene.sweep is not None:
-            self.polygons([self.points(scene.sweep.outline())], style.PLAN, 0.16)
+        if scene.scan is not None:
+            self.polygons([self.points(scene.scan.outline())], style.PLAN, 0.16)
         if scene.beliefs is not None:
             self._draw_forecasts(scene.beliefs)
         self.pixels.put(walls, bare)
@@ -124,13 +127,13 @@ def pool(array: NDArray[Any], merged: int) -> NDArray[Any]:
     return array
 
 
-def _scale(size: int, box: Box) -> float:
+def _scale(size: int, box: Crop) -> float:
     left, top, right, bottom = box
     scale = size / max(right - left, bottom - top)
     return math.floor(scale) if scale >= RULED else scale
 
 
-def _first_cells(size: int, box: Box) -> Iterator[NDArray[np.intp]]:
+def _first_cells(size: int, box: Crop) -> Iterator[NDArray[np.intp]]:
     """For each row of pixels, and then each column, the first of the map's that it shows."""
     (left, top, right, bottom), scale = box, _scale(size, box)
     for first, count in ((top, bottom - top), (left, right - left)):
@@ -138,23 +141,25 @@ def _first_cells(size: int, box: Box) -> Iterator[NDArray[np.intp]]:
         yield first + np.minimum(pixels // scale, count - 1).astype(np.intp)
 
 
-def _resample(cells: NDArray[Any], size: int, box: Box) -> NDArray[Any]:
-    """An array of cells as one of pixels, each the greatest of the cells that begin in it, or else the one under it."""
-    (rows, columns), (*_, right, bottom) = _first_cells(size, box), box
-    return np.maximum.reduceat(np.maximum.reduceat(cells[:bottom, :right], rows, axis=0), columns, axis=1)
+def _resample(cells: NDArray[Any], palette: NDArray[Any], size: int, box: Crop) -> NDArray[Any]:
+    """Pixels in the palette's colour for the greatest of the cells that begin in each, or else the one under it."""
+    *_, right, bottom = box
+    (rows, heights), (columns, widths) = (np.unique(firsts, return_counts=True) for firsts in _first_cells(size, box))
+    pooled = np.maximum.reduceat(np.maximum.reduceat(cells[:bottom, :right], rows, axis=0), columns, axis=1)
+    return palette.take(pooled, axis=0).repeat(widths, axis=1).repeat(heights, axis=0)
 
 
 @functools.lru_cache(maxsize=8)
-def _backdrop(grid: Grid, size: int, box: Box, ruled: bool, fogged: bool) -> Pixels:
+def _backdrop(grid: Grid, size: int, box: Crop, ruled: bool, fogged: bool) -> Pixels:
     colours = [blend(colour, style.UNMAPPED, 0.65 * fogged) for colour in (style.FLOOR, style.UNMAPPED, style.WALL)]
-    image = np.array([rgb(colour) for colour in colours], np.uint8)[_resample(terrain(grid), size, box)]
+    image = _resample(terrain(grid), np.array([rgb(colour) for colour in colours], np.uint8), size, box)
     if ruled and (scale := int(_scale(size, box))) >= RULED:
         for lines in (image[scale::scale], image[:, scale::scale]):
             lines -= lines // 28
-    return np.ascontiguousarray(image)
+    return image
 
 
 @functools.lru_cache(maxsize=8)
-def _walls(grid: Grid, size: int, box: Box) -> NDArray[np.intp]:
+def _walls(grid: Grid, size: int, box: Crop) -> NDArray[np.intp]:
     """The flat indices of the pixels' channels that show walls."""
-    return np.flatnonzero(_resample(grid.occupancy > 0, size, box).repeat(3))
+    return np.flatnonzero(_resample(terrain(grid), np.array([[False] * 3, [False] * 3, [True] * 3]), size, box))

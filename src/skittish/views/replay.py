@@ -53,6 +53,6 @@ def _fingerprint(games: Sequence[AnyFootage]) -> str:
     digest = hashlib.sha256(games[0].trace.grid.occupancy.tobytes())
     for game in games:
         trace = game.trace
-        cast = trace.navigator, trace.robots[0].tolist(), trace.kinds, trace.speeds, trace.hazards[0].tolist()
-        digest.update(repr((trace.name, trace.seed, game.rules, cast)).encode())
+        players = trace.navigator, trace.robots[0].tolist(), trace.kinds, trace.speeds, trace.hazards[0].tolist()
+        digest.update(repr((trace.name, trace.seed, game.rules, players)).encode())
     return digest.hexdigest()[:16]

@@ -7,21 +7,22 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skittish.dynamics.metric.bodies import Actors, Aim, Behaviour, Robots
+from skittish.errors import SkittishError
 from skittish.simulation.metric.scenario import DriveScenario
 from skittish.views.footage import (
     AnyFootage,
     AnyTrace,
     Beliefs,
+    DrawnScan,
     Numbers,
     Places,
-    Sweep,
     box_corners,
     footage_of,
     to_places,
 )
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, check_grid
 
-Box = tuple[int, int, int, int]  # left, top, right and bottom; the last two are just outside it
+Crop = tuple[int, int, int, int]  # left, top, right and bottom; the last two are just outside it
 
 WAKE_TICKS = 60  # how long an opponent's wake lasts
 LARGE_METRES = 40  # across a map whose whole is too wide for bodies to show to scale
@@ -56,7 +57,7 @@ class Scene(NamedTuple):
     seen: NDArray[np.bool_] | None = None  # [y, x]; None if everything has been
     bodies: Bodies | None = None  # None if each thing fills one cell
     rubble: Sequence[Places] = ()  # the four corners of each piece of wall that is not on the robots' map
-    sweep: Sweep | None = None  # the first robot's, as are the beliefs
+    scan: DrawnScan | None = None  # the first robot's, as are the beliefs
     beliefs: Beliefs | None = None
     in_metres: bool = False  # whether it is to be spoken of so
 
@@ -70,11 +71,21 @@ class Scene(NamedTuple):
         return whole[(x < self.grid.width) & (y < self.grid.height)]
 
 
+def check_scene(scene: Scene) -> Scene:
+    if not isinstance(scene, Scene):
+        raise SkittishError(f"expected a Scene, such as Scene(grid, robots=[(0, 0)]), not {type(scene).__name__}")
+    shape = check_grid(scene.grid, "a scene").occupancy.shape
+    if scene.seen is not None and (np.shape(scene.seen) != shape or np.asarray(scene.seen).dtype != bool):
+        raise SkittishError(f"seen must be an array of booleans in the map's shape {shape}, indexed [y, x]")
+    return scene
+
+
 def scenes(footage: AnyFootage, ticks: Sequence[int]) -> Iterator[Scene]:
     """The game after each of `ticks`, which must rise."""
     hunters, radii, headings = footage.hunters, footage.radii, footage.headings
-    seen, wanted = np.zeros(footage.trace.grid.occupancy.shape, np.bool_) if footage.fogged else None, set(ticks)
-    for tick, (grid, in_sight) in zip(range(ticks[-1] + 1), footage.outlooks(), strict=False):
+    seen = np.zeros(footage.trace.grid.occupancy.shape, np.bool_) if footage.fogged else None
+    wanted = set(ticks)
+    for tick, (grid, in_sight) in zip(range(ticks[-1] + 1), footage.in_sight_by_tick(), strict=False):
         if seen is not None:
             seen.ravel()[in_sight] = True
         if tick in wanted:
@@ -95,7 +106,7 @@ def scenes(footage: AnyFootage, ticks: Sequence[int]) -> Iterator[Scene]:
                 seen=None if seen is None else seen.copy(),
                 bodies=bodies if footage.radius else None,
                 rubble=[heap.corners for heap in footage.rubble if heap.tick <= tick],
-                sweep=footage.sweep(latest, 0),
+                scan=footage.scan(latest, 0),
                 beliefs=footage.beliefs(turn[:1])[1],
                 in_metres=footage.in_metres,
             )
@@ -107,7 +118,8 @@ def last_scene(trace: AnyTrace) -> Scene:
 
 def drive_scene(scenario: DriveScenario, robots: Robots, actors: Actors) -> Scene:
     """A game in metres as it stands, from the `robots` and `actors` of its simulator."""
-    grid, hunters = scenario.grid, np.array([Behaviour(Aim(aim)).hunts for aim in actors["aim"]], np.bool_)
+    grid = scenario.grid
+    hunters = np.array([Behaviour(Aim(aim)).hunts for aim in actors["aim"]], np.bool_)
     ours, theirs = (to_places(grid, np.column_stack((each["at"].real, each["at"].imag))) for each in (robots, actors))
     radius, radii = scenario.chassis.radius / grid.resolution, actors["radius"] / grid.resolution
     return Scene(
@@ -122,7 +134,7 @@ def drive_scene(scenario: DriveScenario, robots: Robots, actors: Actors) -> Scen
     )
 
 
-def action_box(games: Sequence[AnyFootage]) -> Box:
+def action_box(games: Sequence[AnyFootage]) -> Crop:
     """What to show of games on one map: all of it or, on a large one in metres, the part round the robots' ways."""
     grid = games[0].trace.grid
     whole = np.reshape(known_box(grid), (2, 2))
@@ -134,7 +146,7 @@ def action_box(games: Sequence[AnyFootage]) -> Box:
     return left, top, right, bottom
 
 
-def known_box(grid: Grid) -> Box:
+def known_box(grid: Grid) -> Crop:
     """The map without its unmapped margins, which are most of many a ROS map."""
     columns, rows = (np.asarray(~grid.unknown.all(axis=axis)) for axis in (0, 1))
     left, top, right, bottom = (int(line.argmax()) for line in (columns, rows, columns[::-1], rows[::-1]))

@@ -42,7 +42,8 @@ def setting(trace: AnyTrace) -> str:
 
 def settings(games: Sequence[AnyFootage]) -> tuple[str, str, list[str]]:
     """For games side by side: a title, what is true of them all, and what is true of each besides."""
-    facts, names = [_facts(game) for game in games], dict.fromkeys(game.trace.name for game in games)
+    facts = [_facts(game) for game in games]
+    names = dict.fromkeys(game.trace.name for game in games)
     shared = [fact for fact in facts[0] if all(fact in each for each in facts)]
     own = [
         [game.trace.name] * (len(names) > 1) + [fact for fact in each if fact not in shared]
@@ -111,7 +112,7 @@ def _facts(game: AnyFootage) -> list[str]:
         *["unmapped"] * (not trace.mapped),
         *[f"{robots} robots"] * (robots > 1),
         *game.facts,
-        *_cast(game),
+        *_movers(game),
         f"seed {trace.seed}",
     ]
 
@@ -178,7 +179,7 @@ def _called(game: AnyFootage, hazard: int) -> str:
     )
 
 
-def _cast(game: AnyFootage) -> Iterator[str]:
+def _movers(game: AnyFootage) -> Iterator[str]:
     kinds = game.trace.kinds
     for kind, count in Counter(kinds).items():
         speeds = {speed for each, speed in zip(kinds, game.trace.speeds, strict=True) if each == kind}

@@ -9,10 +9,18 @@ from skittish.formats.files import PathLike, writing
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ROBOT, OPPONENT, GOAL, OBSTACLE, PLAN, BOREDOM = "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7"
-FLOOR, UNMAPPED, WALL = "#fafaf7", "#c5c9d0", "#2f3744"
+ROBOT = "#0072b2"
+OPPONENT = "#d55e00"
+GOAL = "#009e73"
+OBSTACLE = "#e69f00"
+PLAN = "#56b4e9"
+BOREDOM = "#cc79a7"
+FLOOR = "#fafaf7"
+UNMAPPED = "#c5c9d0"
+WALL = "#2f3744"
 SERIES = (ROBOT, OPPONENT, GOAL, BOREDOM, OBSTACLE, PLAN, WALL)  # for curves and bars, in this order
-HEAT, WALL_ON_HEAT = "viridis", "#8a8f98"  # for a quantity over a map, whose darkest would pass for a wall
+HEAT = "viridis"  # for a quantity over a map
+WALL_ON_HEAT = "#8a8f98"  # since the darkest heat would pass for a WALL
 MUTED = "#5d6778"
 TEAM = (ROBOT, "#8d62c9", "#1a9aa6", "#c2569b", "#7d9123", "#a87b52")  # each robot's, in turn
 MODES = {

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from skittish.views.footage import Places
-from skittish.views.scene import Scene, known_box
+from skittish.views.scene import Scene, check_scene, known_box
 from skittish.views.story import KEYS
 from skittish.world.grid import Grid
 
@@ -40,7 +40,7 @@ def to_text(scene: Scene, columns: int = 160, lines: int = 80, *, ascii_only: bo
     A cell is two characters wide. Where that is too much, each character stands for a block of cells: it is shaded if
     any of them is a wall, and marked if anything is on any of them.
     """
-    sheet = _sheet(scene.grid, columns, lines, ascii_only)
+    sheet = _sheet(check_scene(scene).grid, columns, lines, ascii_only)
     text = sheet.text.copy()
     if scene.seen is not None:
         text[(text == " ") & (sheet.share(scene.seen) == 0)] = MARKS["unseen"][ascii_only]
