@@ -1,3 +1,4 @@
+import copy
 import math
 from dataclasses import replace
 
@@ -80,6 +81,14 @@ def test_levels_are_those_of_deal_and_a_batch_shares_them():
     assert len(set(envs.render())) == 4
 
 
+def test_a_copy_of_a_batch_plays_on_as_the_original_does():
+    envs = gymnasium.make_vec(DRIVE, 2, size=10, max_episode_steps=2, replays=3)
+    envs.reset(seed=0)
+    twin = copy.deepcopy(envs)
+    for _ in range(7):
+        assert data_equivalence(envs.step(np.ones((2, 2))), twin.step(np.ones((2, 2))))
+
+
 @pytest.mark.parametrize("lag", [0, 0.2])
 def test_the_expert_drives_as_it_does_in_the_simulator(lag):
     game = replace(ROOM, goal=(2, 2.5), lidar=ROOM.lidar._replace(lag=lag))
@@ -121,7 +130,8 @@ def test_a_bad_action_is_refused(action):
         ({"scenario": replace(ROOM, teammates=[(1, 1)])}, "one robot"),
         ({"scenario": replace(ROOM, goal=(1, 2))}, "nothing to play"),
         ({"scenario": replace(ROOM, clutter=[((2, 0), (3, 4))])}, "no route"),
-        ({"lidr": None, "size": 10}, "lidr"),
+        ({"dificulty": "hard"}, "did you mean 'difficulty'"),
+        ({"chassis": None}, "Chassis"),
     ],
 )
 def test_mistakes_are_named(settings, complaint):

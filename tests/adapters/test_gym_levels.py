@@ -198,6 +198,7 @@ def test_a_policy_of_absolute_observations_is_a_navigator_too():
         ({"opponents": ["chaser"]}, "whole number"),
         ({"observation": "pixels"}, "absolute, relative"),
         ({"shaping": "yes"}, "shaping"),
+        ({"scenario": "lurre"}, "did you mean 'lure'"),
         ({"scenario": "lobby"}, "Drive-v0"),
         ({"scenario": "lure", "difficulty": "hard"}, "not both"),
         ({"size": 2000, "opponents": 0}, "over the limit"),
@@ -215,5 +216,7 @@ def test_a_bad_policy_is_refused():
         as_navigator(restless, "skittish/Drive-v0")
     with pytest.raises(sk.SkittishError, match="one of skittish's"):
         as_navigator(restless, "CartPole-v1")
+    with pytest.raises(sk.SkittishError, match="only in cells"):
+        sk.run(sk.example("lobby"), as_navigator(restless))
     with pytest.raises(sk.SkittishError, match="from 0 to 8"):
         sk.run(sk.example(), as_navigator(lambda observation: 9))

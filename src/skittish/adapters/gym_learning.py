@@ -137,12 +137,14 @@ def learn_env(
     given = {"alpha": alpha, "gamma": gamma, "epsilon": epsilon}
     defaults = {"alpha": 0.1, "gamma": 0.998 if method == "boredom" else 0.99, "epsilon": 1.0}
     settings = check_settings(method, given, defaults)
-    steps, intrinsic = check_count("steps", steps, 1, MAX_EPISODES), check_intrinsic(intrinsic, method)
+    steps = check_count("steps", steps, 1, MAX_EPISODES)
+    intrinsic = check_intrinsic(intrinsic, method)
     observations, actions = Numbering.of(env.observation_space, "observation"), Numbering.of(env.action_space, "action")
     rng = np.random.default_rng(seed_sequence(seed, Purpose.LEARNER, 1))
     learner = _learner(observations.size, actions.size, settings, steps, rng, own=intrinsic is not None)
 
-    relay, run = Relay(np.zeros(4)), Run.blank(observations.size, steps, new_stream(seed, Purpose.LEARNER))
+    relay = Relay(np.zeros(4))
+    run = Run.blank(observations.size, steps, new_stream(seed, Purpose.LEARNER))
     for step in range(steps):
         exploring = settings.epsilon * (1 - step / steps)
         if run.action == BETWEEN:

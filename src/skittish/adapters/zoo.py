@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish.errors import SkittishError, require_extra, unknown_name
+from skittish.errors import SkittishError, check_count, require_extra, unknown_name
 
 require_extra("pettingzoo", "pettingzoo")
 
@@ -31,9 +31,10 @@ from skittish.adapters.gym.play import (
     ticks_left,
 )
 from skittish.adapters.gym.senses import Format, Seen, Senses
-from skittish.adapters.gym.settings import draw_level, listing
+from skittish.adapters.gym.settings import draw_level
 from skittish.adapters.gym.shaping import GAMMA, Shaping, bonus
 from skittish.navigators.registry import NavigatorSpec, find_navigator
+from skittish.simulation.dealing import listing
 from skittish.simulation.pilot import Pilot
 from skittish.simulation.scenario import Opponent, OpponentView, Scenario
 from skittish.simulation.simulator import Simulator
@@ -44,7 +45,7 @@ from skittish.world.moves import MOVES, STAY, Cell
 CONTROLS = ("pursuers", "robots", "both")
 
 
-class _Puppet:
+class _Pursuer:
     """An opponent that repeats its agent's action for as many moves as its speed pays for."""
 
     move = STAY
@@ -87,21 +88,23 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
             raise unknown_name("control", control, CONTROLS)
         find_navigator(navigator)
         self.render_mode, self._navigator = check_render_mode(render_mode), navigator
-        self._levels, self._shaping = make_levels(task, version, **settings), Shaping.checked(shaping, gamma)
+        self._levels = make_levels(task, version, **settings)
+        self._shaping = Shaping.checked(shaping, gamma)
         self._world, outline, game = self._levels.sample, self._levels.outline, self._levels.sample.scenario
         self._robots = [] if control == "pursuers" else [f"robot_{i}" for i in range(len(game.starts))]
-        self._puppets = {} if control == "robots" else {f"pursuer_{i}": _Puppet() for i in range(len(game.opponents))}
-        if not self._robots and not self._puppets:
+        self._pursuers = {} if control == "robots" else {f"pursuer_{i}": _Pursuer() for i in range(len(game.opponents))}
+        if not self._robots and not self._pursuers:
             raise SkittishError("there are no opponents to control; add some, or pass control='robots'")
         if version and control != "robots" and len(set(listing(settings.get("opponents")))) > 1:
             raise SkittishError("each pursuer is an agent, so `opponents` must be one number")
-        self.format, cells = Format.of(self._levels, version, observation), outline.width * outline.height
+        self.format = Format.of(self._levels, version, observation)
+        cells = outline.width * outline.height
         all_seeing = self.format._replace(sight=UNLIMITED, reach=NEARBY, hidden=False, searching=False)
         self._robot_senses = Senses(self.format, cells, len(self._robots))
-        self._full_senses = Senses(all_seeing, cells, len(self._puppets))
+        self._full_senses = Senses(all_seeing, cells, len(self._pursuers))
         self._rng: np.random.Generator | None = None  # made at the first reset, so that copies differ
         self._worlds: dict[int, Simulator] = {}
-        self.possible_agents = [*self._robots, *self._puppets]
+        self.possible_agents = [*self._robots, *self._pursuers]
         self.agents: list[str] = []
         self.observation_spaces = {agent: self._space(agent) for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(len(MOVES)) for agent in self.possible_agents}
@@ -123,7 +126,7 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         if seed is not None or self._rng is None:
-            self._rng = np.random.default_rng(seed)
+            self._rng = np.random.default_rng(None if seed is None else check_count("seed", seed))
         number, dice = draw_level(self._levels.numbers, self._rng, options)
         self._world, self.agents = self._set_up(number), self.possible_agents.copy()
         self._world.reset(dice)
@@ -138,8 +141,8 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         if missing := [agent for agent in agents if agent not in actions]:
             raise SkittishError(f"no action was given for {', '.join(missing)}")
         moves = check_actions([actions[agent] for agent in agents], (len(agents),))
-        for puppet, move in zip(self._puppets.values(), moves[len(self._robots) :].tolist(), strict=True):
-            puppet.move = move
+        for pursuer, move in zip(self._pursuers.values(), moves[len(self._robots) :].tolist(), strict=True):
+            pursuer.move = move
         outcome = world.play(keep_apart(world, moves[: len(self._robots)]) if self._robots else self._planned)
         reward, terminated, truncated = ENDINGS[outcome]
         if self._shaping.weight:
@@ -149,7 +152,7 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
             self.agents = []
         return (
             self._observe(),
-            {agent: 0 - reward if agent in self._puppets else reward for agent in agents},
+            {agent: 0 - reward if agent in self._pursuers else reward for agent in agents},
             dict.fromkeys(agents, terminated),
             dict.fromkeys(agents, truncated),
             {agent: {} if outcome is None else {"outcome": outcome} for agent in agents},
@@ -167,19 +170,19 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
 
     def _set_up(self, number: int) -> Simulator:
         """A level whose opponents are the agents."""
-        if not self._puppets:
+        if not self._pursuers:
             return self._levels.world(number)
         if (world := self._worlds.get(number)) is None:
             game = self._levels.game(number)
-            cast = zip(self._puppets.values(), game.opponents, strict=True)
-            game = replace(game, opponents=[Opponent(puppet, role.at, role.speed) for puppet, role in cast])
+            pairs = zip(self._pursuers.values(), game.opponents, strict=True)
+            game = replace(game, opponents=[Opponent(pursuer, role.at, role.speed) for pursuer, role in pairs])
             world = Simulator(game, sharing=self._levels.sample)
             if self._levels.keeps:
                 self._worlds[number] = world
         return world
 
     def _space(self, agent: str) -> spaces.Space[Any]:
-        space: Any = (self._full_senses if agent in self._puppets else self._robot_senses).format.space(self._levels)
+        space: Any = (self._full_senses if agent in self._pursuers else self._robot_senses).format.space(self._levels)
         return space if self.format.relative else spaces.Dict(space.spaces | {"self": space["goal"]})
 
     def _observe(self) -> dict[str, Any]:
@@ -192,13 +195,13 @@ class PursuitEnv(ParallelEnv):  # type: ignore[misc]
         elif world.outcome is None:
             self._planned = self._plan()
             robots = np.array(destinations(world, self._planned.tolist()))
-        if self._puppets:
-            cells = world.hazards["cell"][: len(self._puppets)].astype(np.int64)
+        if self._pursuers:
+            cells = world.hazards["cell"][: len(self._pursuers)].astype(np.int64)
             viewers = np.where(cells == NOWHERE, robots[0], cells)  # a buried pursuer watches the robot
             seen = self._full_senses.look(grid, world.tick, world.cache.goal, robots, world.hazards, viewers)
             rows = [FIRST_ROBOT + len(robots) + i for i in range(len(cells))]
             to_robots = partial(tick_field, grid.exits, grid.width, *robots.tolist())
-            observations |= _share(self._full_senses, seen, list(self._puppets), rows, grid, to_robots)
+            observations |= _share(self._full_senses, seen, list(self._pursuers), rows, grid, to_robots)
         return observations
 
     def _plan(self) -> NDArray[np.int64]:

@@ -30,21 +30,21 @@ class Mark(IntEnum):
     HAZARD = 4
 
 
-class Glimpses(NamedTuple):
+class ViewCache(NamedTuple):
     """Views that have been worked out. Each is kept in the slot of its key's low bits."""
 
     keys: NDArray[np.int64]  # [slots], which tell apart every cell of every map
     views: NDArray[np.int8]  # [slots, side, side]
 
 
-def new_glimpses(cells: int, side: int) -> Glimpses:
+def new_view_cache(cells: int, side: int) -> ViewCache:
     slots = 1 << min(cells, _MEMORY // side**2).bit_length()
-    return Glimpses(np.full(slots, NOWHERE, np.int64), np.empty((slots, side, side), np.int8))
+    return ViewCache(np.full(slots, NOWHERE, np.int64), np.empty((slots, side, side), np.int8))
 
 
 @inlined
 def look(
-    marks: NDArray[np.int8], glimpses: Glimpses, key: int, cell: int, width: int, sight: int, view: NDArray[np.int8]
+    marks: NDArray[np.int8], view_cache: ViewCache, key: int, cell: int, width: int, sight: int, view: NDArray[np.int8]
 ) -> None:
     """Fill in the floor and walls that can be seen from a cell. `marks` has a border as wide as the view reaches."""
     x, y = coordinates(cell, width)
@@ -53,11 +53,11 @@ def look(
             for column in range(2 * NEARBY + 1):
                 view[row, column] = marks[np.uintp(y + row), np.uintp(x + column)]
         return
-    slot = np.uintp(key & (len(glimpses.keys) - 1))
-    if glimpses.keys[slot] != key:
-        glimpses.keys[slot] = key
-        _trace(marks, x, y, sight, glimpses.views[slot])
-    known, cells = glimpses.views[slot].flat, view.flat
+    slot = np.uintp(key & (len(view_cache.keys) - 1))
+    if view_cache.keys[slot] != key:
+        view_cache.keys[slot] = key
+        _trace(marks, x, y, sight, view_cache.views[slot])
+    known, cells = view_cache.views[slot].flat, view.flat
     for k in range(np.uintp(len(cells))):
         cells[k] = known[k]
 

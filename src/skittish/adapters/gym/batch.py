@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
 from skittish._random import Stream
-from skittish.adapters.gym.absolute import FIRST_ROBOT, Glimpses, look, new_glimpses, show
+from skittish.adapters.gym.absolute import FIRST_ROBOT, ViewCache, look, new_view_cache, show
 from skittish.adapters.gym.compass import Bits, Compass, new_bits, new_table, words_across
 from skittish.adapters.gym.dealer import choose_level
 from skittish.adapters.gym.levels import Levels
@@ -24,7 +24,8 @@ from skittish.simulation.simulator import Outcome, at_the_limit
 
 OUT_OF_TIME = max(PLAYING, WON, CAUGHT) + 1  # a status beside those of `play_tick`
 
-_TABLE_EACH, _LARGEST_TABLE = 2**21, 2**29  # bytes that a table of distances may take: for each game, and in all
+_TABLE_EACH = 2**21  # bytes that a table of distances may take for each game
+_LARGEST_TABLE = 2**29  # and in all
 
 
 class Games(NamedTuple):
@@ -81,7 +82,7 @@ class Batch:
         self._waves = new_bits(2, width=outline.width, height=outline.height)
         listed = outline.one_map and outline.hazards > 0 and cells**2 <= min(count * _TABLE_EACH, _LARGEST_TABLE)
         self._table = new_table(slots.exits[0], outline.width, listed)
-        self._glimpses = new_glimpses(slots.exits.size if format.sight else 0, format.side)
+        self._view_cache = new_view_cache(slots.exits.size if format.sight else 0, format.side)
         self._memory = new_memory(count, cells, format.searching and format.relative)
 
     def sensed(self, game: int) -> Observation:
@@ -100,7 +101,8 @@ class Batch:
     def start(self, rng: np.random.Generator, first: int) -> Any:
         """Start every game, on the level that `choose_level` picks."""
         count = len(self.games.status)
-        self.games.streams[:, 0], self.games.status[:] = rng.bit_generator.random_raw(count), OUT_OF_TIME
+        self.games.streams[:, 0] = rng.bit_generator.random_raw(count)
+        self.games.status[:] = OUT_OF_TIME
         self.deal(first)
         return self.advance(np.zeros(count, np.int64), first)
 
@@ -114,7 +116,7 @@ class Batch:
         format, slots, games = self._format, self._slots, self.games
         self._seen = format.blank(1, len(moves))
         vectors = np.empty((len(moves), format.size * format.relative), np.float32)
-        senses = self._glimpses, self._memory, self._seen, vectors
+        senses = self._view_cache, self._memory, self._seen, vectors
         _advance(self._rules, self._waves, self._table, slots, games, moves, first, *senses)
         return vectors if format.relative else format.name(self._seen)
 
@@ -135,13 +137,14 @@ def _advance(
     games: Games,
     moves: NDArray[np.int64],
     first: int,
-    glimpses: Glimpses,
+    view_cache: ViewCache,
     memory: Memory,
     seen: Seen,
     vectors: NDArray[np.float32],
 ) -> None:
     for i in range(np.uintp(len(moves))):
-        robots, hazards, playing = games.robots[i], games.hazards[i], games.status[i] == PLAYING
+        robots, hazards = games.robots[i], games.hazards[i]
+        playing = games.status[i] == PLAYING
         if not playing:
             level = choose_level(games.streams[i], len(slots.facts), first, signed(i)) if rules.held else signed(i)
             _start(slots, level, games, i)
@@ -155,9 +158,10 @@ def _advance(
             if rules.shaping.weight:
                 trip, was, left = compass.to_goal[facts["start"]], compass.to_goal[before], compass.to_goal[robots[0]]
                 games.bonuses[i] = bonus(rules.shaping, trip, was, left, status != PLAYING)
-        marks, key = slots.marks[_own(slot, slots.marks)], facts["sheet"] * len(compass.exits) + robots[0]
+        marks = slots.marks[_own(slot, slots.marks)]
+        key = facts["map"] * len(compass.exits) + robots[0]
         views, places = seen.views[i], seen.places[i]
-        look(marks, glimpses, key, robots[0], compass.width, rules.sight, views[0])
+        look(marks, view_cache, key, robots[0], compass.width, rules.sight, views[0])
         show(
             rules.sight,
             rules.hidden,

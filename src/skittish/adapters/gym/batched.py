@@ -42,7 +42,9 @@ class BatchedEnv(VectorEnv[Any, Any, Any], ABC):
 
     def __init__(self, one: Any, num_envs: int, most_steps: int, outcomes: Mapping[int, str | None]) -> None:
         self.num_envs, self.render_mode, self.format = num_envs, one.render_mode, one.format
-        self._one, self._most_steps, self._out_of_time, self._started = one, most_steps, max(outcomes), False
+        self._one, self._most_steps = one, most_steps
+        self._out_of_time = max(outcomes)
+        self._started = False
         endings = [ENDINGS[outcomes[status]] for status in sorted(outcomes)]
         self._endings = [np.array(column) for column in zip(*endings, strict=True)]
         self.single_action_space, self.single_observation_space = one.action_space, one.observation_space
@@ -73,7 +75,8 @@ class BatchedEnv(VectorEnv[Any, Any, Any], ABC):
         if options and "reset_mask" in options:
             raise SkittishError("these games reset themselves; for reset_mask, pass vectorization_mode='sync'")
         super().reset(seed=None if seed is None else check_count("seed", seed))
-        observations, self._started = self._start(asked_level(self._one.levels.numbers, options)), True
+        observations = self._start(asked_level(self._one.levels.numbers, options))
+        self._started = True
         return observations, {}
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:

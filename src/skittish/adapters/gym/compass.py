@@ -161,7 +161,8 @@ def _spread(_: Any, before: Any, after: Any, planes: Any, word: Any, stride: Any
         arrays = zip(signature.args[:3], values, strict=False)
         before, after, planes = (context.make_array(kind)(context, builder, value) for kind, value in arrays)
         word, stride, diagonal = values[3:]
-        lanes, rows = ir.VectorType(word.type, _LANES), (builder.sub(word, stride), word, builder.add(word, stride))
+        lanes = ir.VectorType(word.type, _LANES)
+        rows = (builder.sub(word, stride), word, builder.add(word, stride))
 
         def place(array: Any, *offsets: Any) -> Any:
             return builder.bitcast(builder.gep(array.data, [reduce(builder.add, offsets)]), lanes.as_pointer())

@@ -21,8 +21,8 @@ from skittish.dynamics.tactics import Tactic
 from skittish.simulation.dealing import HEAD_START, LONG_TRIP, USUAL_PACE
 from skittish.simulation.scenario import Opponent, Scenario
 from skittish.simulation.simulator import usual_limit
-from skittish.world.fields import FAR, NOWHERE, flood, largest_region
-from skittish.world.generators import GENERATORS, Dice, draw_floor, new_notes
+from skittish.world.fields import FAR, NOWHERE, flood, tick_field
+from skittish.world.generators import GENERATORS, Dice, draw_floor, new_scratch
 from skittish.world.grid import Grid
 from skittish.world.moves import Exits, coordinates, fill_exits
 
@@ -42,11 +42,11 @@ class Recipe(NamedTuple):
     width: int
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
     """Room to work in."""
 
     dice: Dice
-    notes: NDArray[np.int32]
+    scratch: NDArray[np.int32]
     floor: NDArray[np.uint8]  # [cells]
     padded: NDArray[np.uint8]  # [y, x], as `fill_exits` takes it
     ticks: NDArray[np.int32]  # [cells], all FAR between floods
@@ -65,35 +65,40 @@ class Dealer:
     """
 
     def __init__(self, maps: list[Any], settings: dict[str, Any], sample: Scenario, outline: Outline) -> None:
-        self._sample, self._outline, grid, trip = sample, outline, sample.grid, settings.get("trip")
+        self._sample, self._outline = sample, outline
+        grid = sample.grid
+        fixed_trip = settings.get("trip") is not None
         speeds = [USUAL_PACE if speed is None else speed for speed in settings["speeds"]]
         self._roles = list(itertools.product(settings["kinds"], speeds))
         hunters = np.zeros(len(self._roles), OPPONENT)
         for hunter, (kind, speed) in zip(hunters, self._roles, strict=True):
             place(hunter, KINDS[kind], NOWHERE, speed)
         hunters["reach"] = sample.reach
-        region = np.flatnonzero(largest_region(grid.exits, grid.width, np.random.default_rng(0))[1] < FAR)
+        assert sample.goal is not None
+        goal = grid.index(sample.goal)
+        region = np.flatnonzero(tick_field(grid.exits, grid.width, goal) < FAR)  # known to have room, so dealing ends
         self._recipe = Recipe(
             np.array([] if outline.one_map else [GENERATORS.index(kind) for kind in maps], np.int64),
             np.array(settings["size"], np.int64),
-            np.array([grid.index(sample.goal)] if trip and sample.goal else region, np.int64),
+            np.array([goal] if fixed_trip else region, np.int64),
             np.array(settings["opponents"], np.int64),
             hunters,
-            grid.index(sample.start) if trip else NOWHERE,
+            grid.index(sample.start) if fixed_trip else NOWHERE,
             min(sample.limit or 0, 2**62),
             int(np.count_nonzero(grid.free)),
             sample.hidden or not sample.mapped,
             outline.width,
         )
         cells = outline.width * outline.height
-        self._bench = Bench(
+        self._work = Workspace(
             Dice(np.empty(0, np.uint64), np.zeros(3, np.uint64)),
-            new_notes(outline.width, outline.height),
+            new_scratch(outline.width, outline.height),
             np.empty(cells, np.uint8),
             np.zeros((outline.height + 2, outline.width + 2), np.uint8),
             np.full(cells, FAR, np.int32),
-            *np.empty((2, cells + 1), np.uint32),
-            np.empty(outline.hazards, np.int64),  # type: ignore[call-arg]
+            np.empty(cells + 1, np.uint32),
+            np.empty(cells + 1, np.uint32),
+            np.empty(outline.hazards, np.int64),
         )
         self._own = self.new_slots(1, 0)
 
@@ -105,7 +110,7 @@ class Dealer:
 
     def refill(self, slots: Slots, status: NDArray[np.intp], streams: Stream, numbers: range, first: int) -> None:
         """Deal one of the `numbers` into the slot of each game that has ended, as `choose_level` picks it."""
-        _refill(self._recipe, self._bench, slots, status, streams, numbers.start, len(numbers), first)
+        _refill(self._recipe, self._work, slots, status, streams, numbers.start, len(numbers), first)
 
     def game(self, number: int) -> Scenario:
         own, sample, grid = self._own, self._sample, self._sample.grid
@@ -117,10 +122,10 @@ class Dealer:
         def cell(index: int) -> tuple[int, int]:
             return coordinates(int(index), self._outline.width)
 
-        cast = zip(self._bench.roles, own.hazards[0]["cell"], own.rounds[0], strict=True)
+        dealt = zip(self._work.roles, own.hazards[0]["cell"], own.rounds[0], strict=True)
         opponents = [
             Opponent(self._roles[role][0], cell(at), self._roles[role][1], [cell(round_[3])] if round_[1] else [])
-            for role, at, round_ in cast
+            for role, at, round_ in dealt
             if at != NOWHERE
         ]
         start, goal = cell(own.facts["start"][0]), cell(own.facts["goal"][0])
@@ -136,7 +141,7 @@ def choose_level(stream: Stream, count: int, first: int, game: int) -> int:
 @kernel
 def _refill(
     recipe: Recipe,
-    bench: Bench,
+    work: Workspace,
     slots: Slots,
     status: NDArray[np.intp],
     streams: Stream,
@@ -147,20 +152,20 @@ def _refill(
     for i in range(len(status)):
         if status[i] != PLAYING:
             number = slots.facts[i]["number"] = lowest + choose_level(streams[i], count, first, i)
-            bench.dice.state[0], bench.dice.state[1], bench.dice.state[2] = 0, 0, scramble(np.uint64(number))
-            while not _deal(recipe, bench, slots, i):
+            work.dice.state[0], work.dice.state[1], work.dice.state[2] = 0, 0, scramble(np.uint64(number))
+            while not _deal(recipe, work, slots, i):
                 pass
 
 
 @inlined
-def _deal(recipe: Recipe, bench: Bench, slots: Slots, slot: int) -> bool:
+def _deal(recipe: Recipe, work: Workspace, slots: Slots, slot: int) -> bool:
     """False if the goal falls in a pocket of a new map, or the trip has no room for opponents."""
     facts, to_goal, goalward = slots.facts[slot], slots.to_goal[slot], slots.goalward[slot]
-    generated, stream, queue = len(recipe.generators) > 0, bench.dice.state[2:], bench.queue
+    generated, stream, queue = len(recipe.generators) > 0, work.dice.state[2:], work.queue
     exits, floor = slots.exits[slot * generated], recipe.floor
     if generated:
-        facts["sheet"], facts["side"] = facts["number"], _pick(stream, recipe.sizes)
-        floor = _draw_map(_pick(stream, recipe.generators), facts["side"], bench, exits)
+        facts["map"], facts["side"] = facts["number"], _pick(stream, recipe.sizes)
+        floor = _draw_map(_pick(stream, recipe.generators), facts["side"], work, exits)
         goal = below(stream, len(exits))
         while not exits[goal]:
             goal = below(stream, len(exits))
@@ -180,25 +185,25 @@ def _deal(recipe: Recipe, bench: Bench, slots: Slots, slot: int) -> bool:
     facts["width"], facts["start"], facts["goal"] = recipe.width, start, goal
     facts["goal_x"], facts["goal_y"] = coordinates(goal, recipe.width)
     facts["limit"] = recipe.limit or usual_limit(signed(to_goal[start]), floor * recipe.searching)
-    lairs = _find_lairs(recipe, exits, to_goal, queue[:reached], start, bench)
+    spawns = _find_spawns(recipe, exits, to_goal, queue[:reached], start, work)
     count = _pick(stream, recipe.counts)
-    if count and not lairs:
+    if count and not spawns:
         return False
-    _place_hunters(recipe, bench, exits, count, queue[:lairs], slots.hazards[slot], slots.rounds[slot])
+    _place_hunters(recipe, work, exits, count, queue[:spawns], slots.hazards[slot], slots.rounds[slot])
     return True
 
 
 @inlined
-def _draw_map(generator: int, side: int, bench: Bench, exits: Exits) -> int:
+def _draw_map(generator: int, side: int, work: Workspace, exits: Exits) -> int:
     """Fill in the exits of a new map, with walls wherever it falls short of the largest, and count its free cells."""
-    floor, width, free = bench.floor[: side * side].reshape(side, side), len(bench.padded) - 2, 0
-    draw_floor(generator, floor, bench.dice, bench.notes)
+    floor, width, free = work.floor[: side * side].reshape(side, side), len(work.padded) - 2, 0
+    draw_floor(generator, floor, work.dice, work.scratch)
     for y in range(np.uintp(width)):
-        row = bench.padded[y + np.uintp(1), 1:]
+        row = work.padded[y + np.uintp(1), 1:]
         for x in range(np.uintp(width)):
             row[x] = floor[y, x] if max(x, y) < np.uintp(side) else np.uint8(0)
             free += signed(row[x])
-    fill_exits(bench.padded, True, exits.reshape(width, width))
+    fill_exits(work.padded, True, exits.reshape(width, width))
     return free
 
 
@@ -213,17 +218,19 @@ def _mark_walls(to_goal: NDArray[np.int32], width: int, marks: NDArray[np.int8])
 
 
 @inlined
-def _find_lairs(
-    recipe: Recipe, exits: Exits, to_goal: NDArray[np.int32], cells: NDArray[np.uint32], start: int, bench: Bench
+def _find_spawns(
+    recipe: Recipe, exits: Exits, to_goal: NDArray[np.int32], cells: NDArray[np.uint32], start: int, work: Workspace
 ) -> int:
     """Move to the front of `cells`, which run from the goal outward, those where opponents may start. Count them."""
-    trip, lairs, width, reach = signed(to_goal[start]), 0, recipe.width, recipe.hunters[0]["reach"]
-    near = _flood_from(exits, width, start, math.ceil(HEAD_START * trip) - 1, bench)
+    trip = signed(to_goal[start])
+    spawns = 0
+    width, reach = recipe.width, recipe.hunters[0]["reach"]
+    near = _flood_from(exits, width, start, math.ceil(HEAD_START * trip) - 1, work)
     for i in range(1, _nearer(to_goal, cells, trip)):
-        cell = cells[np.uintp(lairs)] = cells[np.uintp(i)]
-        lairs += (bench.ticks[cell] == FAR) & (reach <= 1 or _squares_apart(signed(cell), start, width) >= reach**2)
-    _wipe(bench, near)
-    return lairs
+        cell = cells[np.uintp(spawns)] = cells[np.uintp(i)]
+        spawns += (work.ticks[cell] == FAR) & (reach <= 1 or _squares_apart(signed(cell), start, width) >= reach**2)
+    _wipe(work, near)
+    return spawns
 
 
 @inlined
@@ -235,40 +242,40 @@ def _squares_apart(cell: int, other: int, width: int) -> int:
 @inlined
 def _place_hunters(
     recipe: Recipe,
-    bench: Bench,
+    work: Workspace,
     exits: Exits,
     count: int,
-    lairs: NDArray[np.uint32],
+    spawns: NDArray[np.uint32],
     hazards: Opponents,
     rounds: Rounds,
 ) -> None:
-    """Each on a lair of its own, if there are enough."""
-    stream = bench.dice.state[2:]
+    """Each on a spawn of its own, if there are enough."""
+    stream = work.dice.state[2:]
     for i in range(len(hazards)):
-        bench.roles[i] = below(stream, len(recipe.hunters))
-        hazards[i], rounds[i, 1] = recipe.hunters[bench.roles[i]], 0
+        work.roles[i] = below(stream, len(recipe.hunters))
+        hazards[i], rounds[i, 1] = recipe.hunters[work.roles[i]], 0
         if i < count:
-            taken = i if count <= len(lairs) else 0
-            lair = taken + below(stream, len(lairs) - taken)
-            lairs[taken], lairs[lair] = lairs[lair], lairs[taken]
-            cell = hazards[i]["cell"] = hazards[i]["post"] = signed(lairs[taken])
+            taken = i if count <= len(spawns) else 0
+            spawn = taken + below(stream, len(spawns) - taken)
+            spawns[taken], spawns[spawn] = spawns[spawn], spawns[taken]
+            cell = hazards[i]["cell"] = hazards[i]["post"] = signed(spawns[taken])
             if hazards[i]["tactic"] == Tactic.RETURN:  # a patroller paces to a far cell and back
-                reached = _flood_from(exits, recipe.width, cell, FAR - 1, bench)
+                reached = _flood_from(exits, recipe.width, cell, FAR - 1, work)
                 rounds[i, 1], rounds[i, 2] = 2, cell
-                rounds[i, 3] = _far_cell(bench.ticks, bench.nearby[:reached], 0.5, stream)
-                _wipe(bench, reached)
+                rounds[i, 3] = _far_cell(work.ticks, work.nearby[:reached], 0.5, stream)
+                _wipe(work, reached)
 
 
 @subroutine
-def _flood_from(exits: Exits, width: int, source: int, most: int, bench: Bench) -> int:
-    bench.ticks[source], bench.nearby[0] = 0, source
-    return flood(exits, width, bench.ticks, bench.nearby, 1, NOWHERE, most)
+def _flood_from(exits: Exits, width: int, source: int, most: int, work: Workspace) -> int:
+    work.ticks[source], work.nearby[0] = 0, source
+    return flood(exits, width, work.ticks, work.nearby, 1, NOWHERE, most)
 
 
 @inlined
-def _wipe(bench: Bench, reached: int) -> None:
+def _wipe(work: Workspace, reached: int) -> None:
     for i in range(np.uintp(reached)):
-        bench.ticks[bench.nearby[i]] = FAR
+        work.ticks[work.nearby[i]] = FAR
 
 
 @inlined

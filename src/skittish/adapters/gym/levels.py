@@ -6,12 +6,12 @@ from typing import Any
 
 from skittish.adapters.gym import levels_v0
 from skittish.adapters.gym.dealer import Dealer
-from skittish.adapters.gym.settings import deal_level, find_maps, listing, open_scenario, preset, split_numbers
+from skittish.adapters.gym.settings import deal_level, find_maps, open_scenario, preset, split_numbers
 from skittish.adapters.gym.slots import Outline
 from skittish.errors import NoRouteError, SkittishError, call_checked, check_count, unknown_name
 from skittish.formats.layout import Layout
 from skittish.formats.letters import MapFile
-from skittish.simulation.dealing import HUNTERS
+from skittish.simulation.dealing import HUNTERS, listing
 from skittish.simulation.scenario import Scenario
 from skittish.simulation.simulator import Simulator, paces
 from skittish.world.grid import Grid
@@ -59,8 +59,10 @@ class Levels:
         kinds: Sequence[Any],
         dealer: Dealer | None = None,
     ) -> None:
-        self.numbers, self.game, self.outline, self.dealer, self.limit = numbers, game, outline, dealer, 2**62
-        self.sample, self.few = Simulator(first := game(numbers[0]), numbers[0]), len(numbers) <= MOST_HELD
+        self.numbers, self.game, self.outline, self.dealer = numbers, game, outline, dealer
+        self.limit = 2**62
+        self.sample = Simulator(first := game(numbers[0]), numbers[0])
+        self.few = len(numbers) <= MOST_HELD
         self.keeps = self.few and outline.one_map
         needs_python = first.collapses or first.teammates or any(map(callable, kinds))
         self.compiled = not needs_python and (self.few or dealer is not None)
@@ -106,11 +108,10 @@ def _listed(games: Sequence[Scenario]) -> Levels:
 
 def _dealt(task: str, given: dict[str, Any]) -> Levels:
     """Levels as a sweep deals them."""
-    if unknown := [name for name in given if name not in _SETTINGS]:
-        raise unknown_name("setting", unknown[0], _SETTINGS)
-    settings = preset(DIFFICULTIES[task], given)
+    settings = preset(DIFFICULTIES[task], given, _SETTINGS)
     split, source = settings.pop("split", "train"), find_maps(settings.pop("map"), given)
-    numbers, generated = split_numbers(split, settings.pop("levels", None)), not isinstance(source, MapFile)
+    numbers = split_numbers(split, settings.pop("levels", None))
+    generated = not isinstance(source, MapFile)
     if generated and (misplaced := [name for name in (*_FITTING, "radius", "trip") if name in given]):
         raise SkittishError(f"`{misplaced[0]}` does not apply to a generated map")
     maps: list[Any] = [_fit(source, settings)] if isinstance(source, MapFile) else source

@@ -68,12 +68,12 @@ def draw_games(
 
     for level in range(usual_levels(grid) if levels is None else check_count("levels", levels, 1)):
         start = marked_start or (far_from(marked_goal)[0] if marked_goal else grid.cell_at(rng.choice(region)))
-        goal, *lairs = far_from(start, 1 + len(kinds))
+        goal, *spawns = far_from(start, 1 + len(kinds))
         yield Scenario(
             grid,
             start,
             marked_goal or goal,
-            [Opponent(kind, at, 0.75 if speed is None else speed) for kind, at in zip(kinds, lairs, strict=True)],
+            [Opponent(kind, at, 0.75 if speed is None else speed) for kind, at in zip(kinds, spawns, strict=True)],
             sight=usual.sight if sight is None else sight,
             mapped=task != "search",
             hidden=task == "search",

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from skittish.adapters.gym.absolute import FIRST_ROBOT, Mark
-from skittish.adapters.gym.metric.senses import Course, DriveFormat, observe, plan_course, velocities_of
+from skittish.adapters.gym.metric.senses import DriveFormat, GoalField, goal_field, observe, velocities_of
 from skittish.adapters.gym.play import check_actions
 from skittish.adapters.gym.senses import Format, Senses
 from skittish.driving.records import Sighting
@@ -19,7 +19,7 @@ from skittish.driving.scan import Scan, checked
 from skittish.dynamics.chassis import STILL, Chassis, Pose, Velocity, approach
 from skittish.dynamics.metric.rules import within_limits
 from skittish.dynamics.opponents import OPPONENT
-from skittish.errors import SkittishError
+from skittish.errors import SkittishError, call_checked
 from skittish.navigators.base import BaseNavigator
 from skittish.navigators.decision import Decision
 from skittish.simulation.metric.sensors import Lidar, beam_angles
@@ -31,7 +31,7 @@ from skittish.world.occupancy import FREE
 Policy = Callable[[Any], Any]
 
 
-def as_navigator(policy: Policy, env: Any = "skittish/Evade-v1", name: str = "policy") -> "Entrant":
+def as_navigator(policy: Policy, env: Any = "skittish/Evade-v1", name: str = "policy") -> "PlayerFactory":
     """A navigator that does what `policy(observation)` says, on any map.
 
     Args:
@@ -41,12 +41,12 @@ def as_navigator(policy: Policy, env: Any = "skittish/Evade-v1", name: str = "po
     format = _checked_format(policy, env, Format, "as_controller")
     if format.robots > 1:
         raise SkittishError("a navigator steers one robot, and this environment's policy steers a team")
-    return Entrant(_Navigator, policy, format, name)
+    return PlayerFactory(_Navigator, policy, format, name)
 
 
-def as_controller(policy: Policy, env: Any = "skittish/Drive-v0", name: str = "policy") -> "Entrant":
+def as_controller(policy: Policy, env: Any = "skittish/Drive-v0", name: str = "policy") -> "PlayerFactory":
     """The same in metres. Nothing stands between the policy and the wheels: it may drive into walls."""
-    return Entrant(_Controller, policy, _checked_format(policy, env, DriveFormat, "as_navigator"), name)
+    return PlayerFactory(_Controller, policy, _checked_format(policy, env, DriveFormat, "as_navigator"), name)
 
 
 def format_of(env: Any) -> Format | DriveFormat:
@@ -70,7 +70,7 @@ def _checked_format(policy: Policy, env: Any, wanted: type, other: str) -> Any:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class PlayerFactory:
     """Builds a player for each game, as a navigator's or a controller's class does."""
 
     player: type
@@ -79,7 +79,10 @@ class Entrant:
     __name__: str
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.player(self.policy, self.format, *arguments, **keywords)
+        complaint = f"{self.__name__} plays only in {'cells' if isinstance(self.format, Format) else 'metres'}"
+        return call_checked(
+            f"{complaint}, with no settings", self.player, self.policy, self.format, *arguments, **keywords
+        )
 
 
 class _Navigator(BaseNavigator):
@@ -87,8 +90,9 @@ class _Navigator(BaseNavigator):
 
     def __init__(self, policy: Policy, format: Format, grid: Grid, goal: Cell | None = None, **rules: Any) -> None:
         super().__init__(grid, goal, **rules)
-        self._policy, self._format, self._senses = policy, format, Senses(format, grid.occupancy.size, 1)
-        self._tick, self._surveyed, self._in_sight = 0, (-1, NOWHERE), np.empty(0, np.int64)
+        self._policy, self._format = policy, format
+        self._senses = Senses(format, grid.occupancy.size, 1)
+        self._tick, self._mapped, self._in_sight = 0, (-1, NOWHERE), np.empty(0, np.int64)
 
     def observe(self, free: ArrayLike = (), blocked: ArrayLike = ()) -> None:
         super().observe(free, blocked)
@@ -97,7 +101,7 @@ class _Navigator(BaseNavigator):
     def decide(self, position: Cell, opponents: list[Cell], obstacles: list[Cell]) -> Decision:
         grid, format, here = self.grid, self._format, self.grid.index(position)
         goal = NOWHERE if self.goal is None else grid.index(self.goal)
-        self._survey(goal)
+        self._update_map(goal)
         movers = [*opponents, *obstacles]
         if not format.relative and len(movers) > format.hazards:
             movers = sorted(movers, key=lambda cell: math.dist(cell, position))[: format.hazards]
@@ -114,10 +118,10 @@ class _Navigator(BaseNavigator):
         self._tick += 1
         return Decision(grid.cell_at(follow(here, self.chart.exits[here], move, grid.width)))
 
-    def _survey(self, goal: int) -> None:
+    def _update_map(self, goal: int) -> None:
         """The map as it hopes it to be, and the distances to the goal."""
-        if self._surveyed != (self.chart.version, goal):
-            self._surveyed, cells = (self.chart.version, goal), self.chart.occupancy
+        if self._mapped != (self.chart.version, goal):
+            self._mapped, cells = (self.chart.version, goal), self.chart.occupancy
             self._known = Grid(cells > FREE if self.sight else cells != FREE, neighbours=self.grid.neighbours)
             self._to_goal = tick_field(self._known.exits, self.grid.width, *([] if goal == NOWHERE else [goal]))
 
@@ -143,7 +147,7 @@ class _Controller:
     ) -> None:
         self._policy, self._format, self._period = policy, format, period
         self._grid, self._goal, self._chassis, self._velocity = grid, goal, chassis, STILL
-        self._course: Course | None = None
+        self._field: GoalField | None = None
 
     def step(
         self, now: float, pose: Pose, opponents: Iterable[Sighting | Point] = (), scan: Scan | None = None, **_: float
@@ -152,9 +156,9 @@ class _Controller:
         movers = [each.at if isinstance(each, Sighting) else each for each in opponents]
         if not np.isfinite(pose).all():
             raise SkittishError(f"the pose must be finite, not {pose}")
-        self._course = self._course or plan_course(self._grid, pose, self._goal, chassis)
+        self._field = self._field or goal_field(self._grid, pose, self._goal, chassis)
         ranges = _resample(scan, format.lidar) if format.lidar else ()
-        action = self._policy(observe(format, self._course, pose, self._velocity, movers, ranges))
+        action = self._policy(observe(format, self._field, pose, self._velocity, movers, ranges))
         forward, left, turn = velocities_of(action, format.scales).tolist()
         wanted = within_limits(chassis, (forward, left, turn))
         self._velocity = approach(chassis, self._velocity, wanted, self._period)

@@ -85,7 +85,8 @@ class _Navigating:
         robots = _cells(observation["robot"])
         if self._pilot is None or observation["tick"][0] == 0:
             self._scenario = scenario()
-            self._pilot, self._goal = Pilot(self._scenario, self._navigator, self._seed, **self._settings), None
+            self._pilot = Pilot(self._scenario, self._navigator, self._seed, **self._settings)
+            self._goal = None
         views = observation["view"].reshape(len(robots), *observation["view"].shape[-2:])
         goal, hazards = _cells(observation["goal"]), observation.get("hazards", _NOTHING)
         self._goal = goal[0] if goal else self._goal

@@ -15,10 +15,10 @@ from skittish.adapters.gym.absolute import (
     NEARBY,
     TICK,
     UNLIMITED,
-    Glimpses,
     Mark,
+    ViewCache,
     look,
-    new_glimpses,
+    new_view_cache,
     show,
 )
 from skittish.adapters.gym.levels import Levels
@@ -110,7 +110,7 @@ class Senses:
     """Observes one game at a time, for up to so many `viewers`, on maps of up to so many `cells`."""
 
     def __init__(self, format: Format, cells: int, viewers: int) -> None:
-        self.format, self._glimpses = format, new_glimpses(cells, format.side)
+        self.format, self._view_cache = format, new_view_cache(cells, format.side)
         self._memory = new_memory(viewers, cells, format.searching)
         self._walls: Grid | None = None
 
@@ -118,16 +118,18 @@ class Senses:
         """A game as seen from the cells `viewers`."""
         format = self.format
         if grid is not self._walls:
-            self._walls, self._glimpses.keys[:] = grid, NOWHERE
+            self._walls, self._view_cache.keys[:] = grid, NOWHERE
             self._marks = np.pad(~grid.free, format.reach, constant_values=True).view(np.int8)
-        seen, rules = format.blank(len(viewers), hazards=len(hazards)), (format.sight, format.hidden, grid.width)
-        _look(self._marks, self._glimpses, *rules, tick, goal, robots, hazards, viewers, *seen)
+        seen = format.blank(len(viewers), hazards=len(hazards))
+        rules = (format.sight, format.hidden, grid.width)
+        _look(self._marks, self._view_cache, *rules, tick, goal, robots, hazards, viewers, *seen)
         return seen
 
     def describe(self, seen: Seen, rows: Sequence[int], exits: Exits, to_goal: Ticks) -> NDArray[np.float32]:
         """A relative observation for each viewer, whose own places are in `rows`. Show it every tick from 0 on."""
         assert self._walls is not None
-        vectors, rules = np.empty((len(rows), self.format.size), np.float32), (self.format.robots, self._walls.width)
+        vectors = np.empty((len(rows), self.format.size), np.float32)
+        rules = (self.format.robots, self._walls.width)
         for i, row in enumerate(rows):
             _describe(seen.views[i], seen.places, row, *rules, exits, to_goal, self._memory, i, vectors[i])
         return vectors
@@ -140,7 +142,7 @@ def _axis(count: int) -> tuple[int, ...]:
 @kernel
 def _look(
     marks: NDArray[np.int8],
-    glimpses: Glimpses,
+    view_cache: ViewCache,
     sight: int,
     hidden: bool,
     width: int,
@@ -153,7 +155,7 @@ def _look(
     places: NDArray[np.int32],
 ) -> None:
     for i in range(len(viewers)):
-        look(marks, glimpses, viewers[i], viewers[i], width, sight, views[i])
+        look(marks, view_cache, viewers[i], viewers[i], width, sight, views[i])
     for row in range(FIRST_ROBOT + len(robots) + len(hazards), len(places)):  # other levels have more hazards
         places[row, 0] = places[row, 1] = ABSENT
     show(sight, hidden, width, tick, goal, robots, hazards, viewers, views, places)

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from skittish.errors import SkittishError, check_count, unknown_name
-from skittish.formats.examples import EXAMPLES, example
+from skittish.formats.examples import example
 from skittish.formats.letters import MapFile
 from skittish.formats.maps import read_map
 from skittish.formats.scenarios import load_scenario
-from skittish.simulation.dealing import deal
+from skittish.simulation.dealing import deal, listing
 from skittish.world.generators import GENERATORS
 from skittish.world.grid import Grid
 
@@ -22,8 +22,10 @@ TEST_LEVELS = 1000  # unless more or fewer are asked for
 ANY = -1  # in place of a level that is asked for
 
 
-def preset(difficulties: dict[str, dict[str, Any]], given: dict[str, Any]) -> dict[str, Any]:
+def preset(difficulties: dict[str, dict[str, Any]], given: dict[str, Any], known: Sequence[str]) -> dict[str, Any]:
     """The `given` settings, and those of their `difficulty` for the rest."""
+    if unknown := [name for name in given if name not in known]:
+        raise unknown_name("setting", unknown[0], known)
     settings = dict(given)
     if str(name := settings.pop("difficulty", "easy")) not in difficulties:
         raise unknown_name("difficulty", name, difficulties)
@@ -62,7 +64,8 @@ def open_scenario(scenario: Any, others: dict[str, Any]) -> Any:
         raise SkittishError(f"a scenario is played as it is written; give it or `{given[0]}`, not both")
     if not isinstance(scenario, str | PathLike):
         return scenario
-    return example(str(scenario)) if scenario in EXAMPLES and not Path(scenario).is_file() else load_scenario(scenario)
+    named = isinstance(scenario, str) and scenario.isalpha() and not Path(scenario).is_file()
+    return example(str(scenario)) if named else load_scenario(scenario)
 
 
 def asked_level(numbers: range, options: dict[str, Any] | None) -> int:
@@ -75,7 +78,3 @@ def draw_level(numbers: range, rng: np.random.Generator, options: dict[str, Any]
     seed, place = divmod(rng.bit_generator.random_raw(), len(numbers))
     asked = asked_level(numbers, options)
     return numbers[place if asked == ANY else asked], seed
-
-
-def listing(values: Any) -> list[Any]:
-    return list(values) if isinstance(values, list | tuple | range) else [values]

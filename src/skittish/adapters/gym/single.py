@@ -57,7 +57,8 @@ class GameEnv(gymnasium.Env[Any, Any]):
         gamma: float = GAMMA,
         **settings: Any,
     ) -> None:
-        self.render_mode, self.shaping = check_render_mode(render_mode), Shaping.checked(shaping, gamma)
+        self.render_mode = check_render_mode(render_mode)
+        self.shaping = Shaping.checked(shaping, gamma)
         self.levels, self.tells_success = make_levels(task, version, **settings), version > 0
         self.format = Format.of(self.levels, version, observation)
         self._game: _Simulated | _Dealt | None = None
@@ -152,7 +153,8 @@ class _Dealt:
     """Plays training levels as a batch of one, since setting up a `Simulator` takes longer than most episodes."""
 
     def __init__(self, levels: Levels, format: Format, shaping: Shaping) -> None:
-        self._numbers, self._relative, self._batch = levels.numbers, format.relative, Batch(1, levels, format, shaping)
+        self._numbers, self._relative = levels.numbers, format.relative
+        self._batch = Batch(1, levels, format, shaping)
 
     @property
     def scenario(self) -> Scenario:

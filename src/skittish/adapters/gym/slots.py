@@ -16,8 +16,8 @@ from skittish.world.grid import Grid
 
 MOST_BYTES = 2**32
 
-# `sheet` tells maps apart. Flat indices count `width` cells to a row, of which a generated map takes up `side`.
-_FACTS = ("number", "sheet", "width", "side", "start", "goal", "goal_x", "goal_y", "limit")
+# `map` tells maps apart. Flat indices count `width` cells to a row, of which a generated map takes up `side`.
+_FACTS = ("number", "map", "width", "side", "start", "goal", "goal_x", "goal_y", "limit")
 
 
 class Outline(NamedTuple):
@@ -72,7 +72,9 @@ def lay_map(slots: Slots, place: int, grid: Grid, reach: int) -> None:
 
 def hold(slots: Slots, slot: int, number: int, world: Simulator, reach: int) -> None:
     """Put a level that has been set up in a slot."""
-    cache, place, (hazards, entries) = world.cache, min(slot, len(slots.exits) - 1), world.rounds.shape
+    cache = world.cache
+    place = min(slot, len(slots.exits) - 1)
+    hazards, entries = world.rounds.shape
     if place == slot:
         lay_map(slots, place, world.grid, reach)
     goal = cache.goal, cache.goal_x, cache.goal_y

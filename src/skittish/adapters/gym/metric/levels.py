@@ -1,18 +1,18 @@
 """The numbered games in metres that an environment plays."""
 
+from dataclasses import fields
 from functools import partial
 from typing import Any, NamedTuple
 
-from skittish.adapters.gym.metric.senses import Course, plan_course
-from skittish.adapters.gym.settings import deal_level, find_maps, listing, open_scenario, preset, split_numbers
+from skittish.adapters.gym.metric.senses import GoalField, goal_field
+from skittish.adapters.gym.settings import deal_level, find_maps, open_scenario, preset, split_numbers
 from skittish.dynamics.chassis import Chassis
 from skittish.errors import NoRouteError, SkittishError
 from skittish.formats.letters import MapFile
-from skittish.simulation.dealing import HUNTERS
-from skittish.simulation.metric.scenario import DriveScenario
+from skittish.simulation.dealing import HUNTERS, listing
+from skittish.simulation.metric.scenario import DriveScenario, check_chassis
 from skittish.simulation.metric.sensors import Lidar
 from skittish.simulation.metric.simulator import DriveSimulator
-from skittish.world.grid import Grid
 
 _ROBOT = {"chassis": Chassis(max_speed=1.0), "lidar": Lidar(beams=120)}
 DIFFICULTIES: dict[str, dict[str, Any]] = {
@@ -20,12 +20,15 @@ DIFFICULTIES: dict[str, dict[str, Any]] = {
     "medium": {"map": ("scatter", "rooms"), "size": 24, "opponents": 4, "kinds": ("person", "chaser")} | _ROBOT,
     "hard": {"map": ("rooms", "warehouse"), "size": 28, "opponents": 6, "kinds": ("person", *HUNTERS)} | _ROBOT,
 }
+_DEALT = ("grid", "start", "goal")
+_RULES = [rule.name for rule in fields(DriveScenario) if rule.name not in _DEALT]
+_SETTINGS = ("difficulty", "split", "levels", "map", "size", "opponents", "kinds", "speeds", "trip", *_RULES)
 _MOST_KEPT = 2**26  # nodes of clearance, over all the levels that are kept
 
 
 class Level(NamedTuple):
     world: DriveSimulator
-    course: Course
+    field: GoalField
 
 
 class DriveLevels:
@@ -41,7 +44,8 @@ class DriveLevels:
     def __init__(self, *, scenario: Any = None, **given: Any) -> None:
         kinds, counts, crowds = [], [0], given.get("movers", ())
         if scenario is None:
-            settings = preset(DIFFICULTIES, given)
+            settings = preset(DIFFICULTIES, given, _SETTINGS)
+            check_chassis(settings["chassis"])
             self.numbers = split_numbers(settings.pop("split", "train"), settings.pop("levels", None))
             self._game: Any = partial(deal_level, _maps(settings.pop("map"), given, settings), settings)
             kinds, counts = listing(settings["kinds"]), listing(settings["opponents"])
@@ -69,12 +73,7 @@ class DriveLevels:
             raise NoRouteError(f"no route from {game.start} to {game.goal} is wide enough, so there is nothing to play")
         if world.outcome is not None:
             raise SkittishError(f"the game is over before it starts ({world.outcome}), so there is nothing to play")
-        known = (
-            grid
-            if game.mapped
-            else Grid.unmapped(grid.width, grid.height, resolution=grid.resolution, origin=grid.origin)
-        )
-        level = Level(world, plan_course(known, game.start, game.goal, game.chassis))
+        level = Level(world, goal_field(grid if game.mapped else grid.blank(), game.start, game.goal, game.chassis))
         if len(self.numbers) * game.walls.clearance.values.size <= _MOST_KEPT:
             self._kept[number] = level
         return level

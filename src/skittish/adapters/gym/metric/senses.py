@@ -28,7 +28,7 @@ _MOVERS = 10  # the direction and nearness of each, nearest first
 MOVERS = 8  # how many a tracker's part has room for
 
 
-class Course(NamedTuple):
+class GoalField(NamedTuple):
     """What the robot's own map says of its trip."""
 
     goal: complex  # NaN for none
@@ -36,12 +36,12 @@ class Course(NamedTuple):
     to_goal: Raster  # m
 
 
-def plan_course(grid: Grid, start: Point | Pose, goal: Point | Pose | None, chassis: Chassis) -> Course:
+def goal_field(grid: Grid, start: Point | Pose, goal: Point | Pose | None, chassis: Chassis) -> GoalField:
     at = complex(*goal[:2]) if goal else None
     costmap = Costmap(grid, at, chassis.radius)
     costmap.plan(0.0, complex(*start[:2]))
     facing = cmath.rect(1, goal[2]) if goal and len(goal) == 3 else 0j
-    return Course(complex(math.nan, math.nan) if at is None else at, facing, costmap.to_goal)
+    return GoalField(complex(math.nan, math.nan) if at is None else at, facing, costmap.to_goal)
 
 
 class DriveFormat(NamedTuple):
@@ -91,20 +91,21 @@ def velocities_of(actions: Any, scales: NDArray[np.float64], *batch: int) -> NDA
 
 
 def observe(
-    format: DriveFormat, course: Course, pose: Pose, velocity: Velocity, movers: Sequence[Point], ranges: ArrayLike
+    format: DriveFormat, field: GoalField, pose: Pose, velocity: Velocity, movers: Sequence[Point], ranges: ArrayLike
 ) -> NDArray[np.float32]:
     """An observation, given a range for each of the format's beams."""
     (x, y, heading), vector = pose, np.empty(format.size, np.float32)
-    points, reach = np.array([complex(*at) for at in movers], np.complex128), (format.lidar or Lidar()).range
+    points = np.array([complex(*at) for at in movers], np.complex128)
+    reach = (format.lidar or Lidar()).range
     ranges = np.array(ranges, np.float32)
-    describe(format.chassis, course, complex(x, y), float(heading), velocity, points, ranges, reach, vector)
+    describe(format.chassis, field, complex(x, y), float(heading), velocity, points, ranges, reach, vector)
     return vector
 
 
 @kernel
 def describe(
     chassis: Chassis,
-    course: Course,
+    field: GoalField,
     at: complex,
     heading: float,
     velocity: Velocity,
@@ -119,9 +120,9 @@ def describe(
         vector[k] = 0
     for k, most in enumerate((chassis.max_speed, chassis.max_speed, chassis.max_turn_rate)):
         vector[_VELOCITY + k] = min(max(velocity[k] / most, -1.0), 1.0)
-    _rank((course.goal - at) * inward, vector[_GOAL:_ROUTE])
-    _put(unit(-interpolate(course.to_goal, at)[1]) * inward, vector[_ROUTE:])
-    _put(course.facing * inward, vector[_HEADING:])
+    _rank((field.goal - at) * inward, vector[_GOAL:_ROUTE])
+    _put(unit(-interpolate(field.to_goal, at)[1]) * inward, vector[_ROUTE:])
+    _put(field.facing * inward, vector[_HEADING:])
     for i in range(len(movers)):
         _rank((movers[i] - at) * inward, vector[_MOVERS:first_beam])
     beams, per_metre = vector[first_beam:], np.float32(1 / lidar_range)

@@ -35,9 +35,11 @@ class DriveEnv(gymnasium.Env[Any, Any]):
     def __init__(
         self, render_mode: str | None = None, *, shaping: float = 0.0, gamma: float = GAMMA, **settings: Any
     ) -> None:
-        self.render_mode, self.shaping = check_render_mode(render_mode), Shaping.checked(shaping, gamma)
+        self.render_mode = check_render_mode(render_mode)
+        self.shaping = Shaping.checked(shaping, gamma)
         self.levels = DriveLevels(**settings)
-        (self._world, self._course), self.format = self.levels.sample, DriveFormat.of(self.levels.sample.world.scenario)
+        self._world, self._field = self.levels.sample
+        self.format = DriveFormat.of(self.levels.sample.world.scenario)
         self.observation_space, self.action_space = self.format.spaces()
         self._scales = self.format.scales
 
@@ -54,7 +56,7 @@ class DriveEnv(gymnasium.Env[Any, Any]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
         super().reset(seed=seed)
         number, dice = draw_level(self.levels.numbers, self.np_random, options)
-        self._world, self._course = self.levels.level(number)
+        self._world, self._field = self.levels.level(number)
         self._world.reset(dice)
         self._trip = self._left = self._metres_left()
         return self._observe(), {}
@@ -72,9 +74,9 @@ class DriveEnv(gymnasium.Env[Any, Any]):
         return self.render_mode and picture(self.render_mode, drive_scene(world.scenario, world.robots, world.actors))
 
     def _metres_left(self) -> float:
-        return float(interpolate(self._course.to_goal, self._world.robots["at"][0])[0])
+        return float(interpolate(self._field.to_goal, self._world.robots["at"][0])[0])
 
     def _observe(self) -> NDArray[np.float32]:
         _, pose, opponents, scan, *_ = self._world.sense()
         movers, ranges = [sighting.at for sighting in opponents], scan.ranges if scan else ()
-        return observe(self.format, self._course, pose, tuple(self._world.velocities[0].tolist()), movers, ranges)
+        return observe(self.format, self._field, pose, tuple(self._world.velocities[0].tolist()), movers, ranges)

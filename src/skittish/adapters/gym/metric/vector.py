@@ -1,8 +1,6 @@
 """Many games in metres as one Gymnasium vector environment."""
 
 import cmath
-import itertools
-from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,7 +11,7 @@ from numpy.typing import NDArray
 from skittish._jit import inlined, kernel
 from skittish._random import Stream
 from skittish.adapters.gym.batched import BatchedEnv, make_batched
-from skittish.adapters.gym.metric.senses import Course, describe, velocities_of
+from skittish.adapters.gym.metric.senses import GoalField, describe, velocities_of
 from skittish.adapters.gym.metric.single import METADATA, DriveEnv
 from skittish.adapters.gym.play import picture
 from skittish.adapters.gym.settings import ANY, draw_level
@@ -62,7 +60,7 @@ class Rules(NamedTuple):
     shaping: Shaping
 
 
-class Stage(NamedTuple):
+class LevelArrays(NamedTuple):
     """What kernels need of a level."""
 
     number: int
@@ -73,7 +71,7 @@ class Stage(NamedTuple):
     stops: Stops
     goal: Goal
     limit: float  # s
-    course: Course
+    field: GoalField
 
 
 def make_vector(num_envs: int, replays: int | None = None, **settings: Any) -> VectorEnv[Any, Any, Any]:
@@ -97,8 +95,9 @@ class VectorDriveEnv(BatchedEnv):
         super().__init__(one, num_envs, most_steps, outcomes)
         self._replays = max(num_envs // _NEW_LEVELS, 1) if replays is None else check_count("replays", replays, 1)
         lidar, tracker = game.lidar or Lidar(beams=0), game.tracker or Tracker(range=0.0)
-        self._rules, self._scales = Rules(game.chassis, lidar, tracker, game.period, one.shaping), one.format.scales
-        self._in_play: dict[int, tuple[DriveScenario, Stage]] = {}
+        self._rules = Rules(game.chassis, lidar, tracker, game.period, one.shaping)
+        self._scales = one.format.scales
+        self._in_play: dict[int, tuple[DriveScenario, LevelArrays]] = {}
         self._games = Games(
             np.zeros(num_envs, np.int64),
             np.zeros(num_envs, np.int64),
@@ -129,48 +128,54 @@ class VectorDriveEnv(BatchedEnv):
         return picture(mode, drive_scene(self.scenario_of(game), self._games.robots[game], self._actors(game)))
 
     def _actors(self, game: int) -> Actors:
-        _, stage = self._in_play[int(self._games.levels[game])]
-        return np.asarray(self._games.actors[game, : len(stage.actors)])
+        _, level = self._in_play[int(self._games.levels[game])]
+        return np.asarray(self._games.actors[game, : len(level.actors)])
 
     def _start(self, first: int) -> Any:
         games, numbers = self._games, self._one.levels.numbers
-        games.streams[:], games.status[:] = self.np_random.bit_generator.random_raw(games.streams.shape), OUT_OF_TIME
-        self._drawn = self._draw()
-        asked = (numbers[(first + game) % len(numbers)] for game in range(self.num_envs))
-        return self._advance(np.zeros((self.num_envs, 3)), self._drawn if first == ANY else asked)
+        games.streams[:] = self.np_random.bit_generator.random_raw(games.streams.shape)
+        games.status[:] = OUT_OF_TIME
+        self._episodes = 0
+        last_first = () if first == ANY else reversed(range(self.num_envs))
+        self._asked: list[int] = [numbers[(first + game) % len(numbers)] for game in last_first]
+        return self._advance(np.zeros((self.num_envs, 3)))
 
     def _play(self, actions: Any) -> Any:
-        return self._advance(velocities_of(actions, self._scales, self.num_envs), self._drawn)
+        return self._advance(velocities_of(actions, self._scales, self.num_envs))
 
-    def _draw(self) -> Iterator[int]:
-        while True:
-            yield from itertools.repeat(draw_level(self._one.levels.numbers, self.np_random)[0], self._replays)
+    def _next_level(self) -> int:
+        if self._asked:
+            return self._asked.pop()
+        if self._episodes % self._replays == 0:
+            self._drawn, _ = draw_level(self._one.levels.numbers, self.np_random)
+        self._episodes += 1
+        return self._drawn
 
-    def _advance(self, commands: NDArray[np.float64], numbers: Iterator[int]) -> NDArray[np.float32]:
+    def _advance(self, commands: NDArray[np.float64]) -> NDArray[np.float32]:
         games, vectors = self._games, np.empty((self.num_envs, self.format.size), np.float32)
         if len(ended := np.flatnonzero(games.status != PLAYING)):
-            games.levels[ended] = list(itertools.islice(numbers, len(ended)))
+            games.levels[ended] = [self._next_level() for _ in ended]
             in_play = set(games.levels.tolist())
             self._in_play = {number: self._in_play.get(number) or self._set_up(number) for number in in_play}
-        for _, stage in self._in_play.values():
-            if not _advance(self._rules, stage, games, commands, vectors):
+        for _, level in self._in_play.values():
+            if not _advance(self._rules, level, games, commands, vectors):
                 raise SkittishError(NO_ROOM)
         return vectors
 
-    def _set_up(self, number: int) -> tuple[DriveScenario, Stage]:
-        world, course = self._one.levels.level(number)
+    def _set_up(self, number: int) -> tuple[DriveScenario, LevelArrays]:
+        world, field = self._one.levels.level(number)
         roadmap, squares, robots, actors, _, stops, goal, _, limit = world.deployment
-        return world.scenario, Stage(number, roadmap, squares, robots, actors, stops, goal, limit, course)
+        return world.scenario, LevelArrays(number, roadmap, squares, robots, actors, stops, goal, limit, field)
 
 
 @kernel
 def _advance(
-    rules: Rules, stage: Stage, games: Games, commands: NDArray[np.float64], vectors: NDArray[np.float32]
+    rules: Rules, level: LevelArrays, games: Games, commands: NDArray[np.float64], vectors: NDArray[np.float32]
 ) -> bool:
     """Step or start each game on one level, and observe it. False if there is no room to place a mover."""
-    chassis, course, movers = rules.chassis, stage.course, len(stage.actors)
+    chassis, field, movers = rules.chassis, level.field, len(level.actors)
     for i in range(len(games.levels)):
-        if games.levels[i] != stage.number:
+        if games.levels[i] != level.number:
             continue
         robots, actors, seen, noise = (
             games.robots[i],
@@ -179,40 +184,46 @@ def _advance(
             games.streams[i, 1:],
         )
         if games.status[i] == PLAYING:
-            _step(rules, stage, games, i, commands[i : i + 1])
+            _step(rules, level, games, i, commands[i : i + 1])
         else:
-            games.ticks[i], games.status[i], games.bonuses[i], robots[0] = 0, PLAYING, 0.0, stage.robots[0]
+            games.ticks[i] = 0
+            games.status[i] = PLAYING
+            games.bonuses[i] = 0.0
+            robots[0] = level.robots[0]
             for j in range(movers):
-                actors[j] = stage.actors[j]
-            if not scatter(stage.roadmap, robots, actors, stage.stops, games.streams[i]):
+                actors[j] = level.actors[j]
+            if not scatter(level.roadmap, robots, actors, level.stops, games.streams[i]):
                 return False
         robot, ranges = robots[0], games.ranges[i]
         if len(ranges):
-            sweep(stage.squares, rules.lidar, robots, 0, chassis.radius, actors, noise, ranges)
-        spot(stage.squares, rules.tracker, robot["at"], actors, noise, seen)
+            sweep(level.squares, rules.lidar, robots, 0, chassis.radius, actors, noise, ranges)
+        spot(level.squares, rules.tracker, robot["at"], actors, noise, seen)
         velocity = robot["forward"], robot["left"], robot["turn"]
-        describe(chassis, course, robot["at"], robot["heading"], velocity, seen, ranges, rules.lidar.range, vectors[i])
+        describe(chassis, field, robot["at"], robot["heading"], velocity, seen, ranges, rules.lidar.range, vectors[i])
     return True
 
 
 @inlined
-def _step(rules: Rules, stage: Stage, games: Games, i: int, command: NDArray[np.float64]) -> None:
-    robots, actors, to_goal = games.robots[i], games.actors[i, : len(stage.actors)], stage.course.to_goal
-    now, before = round(games.ticks[i] * rules.period, 9), interpolate(to_goal, robots[0]["at"])[0]
+def _step(rules: Rules, level: LevelArrays, games: Games, i: int, command: NDArray[np.float64]) -> None:
+    robots = games.robots[i]
+    actors = games.actors[i, : len(level.actors)]
+    to_goal = level.field.to_goal
+    now = round(games.ticks[i] * rules.period, 9)
+    before = interpolate(to_goal, robots[0]["at"])[0]
     status = play_step(
-        stage.roadmap,
+        level.roadmap,
         rules.chassis,
         robots,
         command,
         actors,
-        stage.stops,
-        stage.goal,
+        level.stops,
+        level.goal,
         now,
         rules.period,
         games.streams[i],
     )
     games.ticks[i] += 1
-    late = round(games.ticks[i] * rules.period, 9) >= stage.limit
+    late = round(games.ticks[i] * rules.period, 9) >= level.limit
     games.status[i] = OUT_OF_TIME if status == PLAYING and late else status
-    trip, left = interpolate(to_goal, stage.robots[0]["at"])[0], interpolate(to_goal, robots[0]["at"])[0]
+    trip, left = interpolate(to_goal, level.robots[0]["at"])[0], interpolate(to_goal, robots[0]["at"])[0]
     games.bonuses[i] = bonus(rules.shaping, trip, before, left, status != PLAYING)
