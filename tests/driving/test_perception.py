@@ -281,7 +281,7 @@ def test_no_scan_clears_a_mapped_wall_or_makes_a_wild_track(ranges, angles, limi
     )
     for tick in range(4):
         tracker.advance(tick / 10)
-        scan = checked(Scan(np.roll(ranges, tick), *angles, *limits, mount))
+        scan = Scan(np.roll(ranges, tick).astype(float), *angles, *limits, mount)
         lidar.take_in(floor, tracker, tick / 10, scan, 0.5 + 0.5j, 0.0)
     assert (floor.cells[floor.mapped > 0] > 0).all()
     assert np.isfinite(tracker.with_candidates["at"]).all()

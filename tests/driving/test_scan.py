@@ -39,6 +39,8 @@ def test_a_mounted_lidar_whose_beams_go_clockwise_and_meet_the_robots_own_post()
         ([1, 2], "must be a Scan"),
         (Scan([[1, 2]], 0, 1, 5), "list of metres"),
         (Scan([1], "left", 1, 5), "must be numbers"),
+        (Scan(np.ones(60), -30, 1, 5), "in radians"),
+        (Scan([1], 0, 1, 0.1, 8), "range_max comes first"),
         (Scan([1], 0, 1, 5, mount=(0, 0)), "mount must be"),
     ],
 )

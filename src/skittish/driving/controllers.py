@@ -33,7 +33,10 @@ def make_controller(
     call = ", ".join(f"{key}=..." for key in ("period", "seed", *settings))
     complaint = f"cannot build {navigator_name(controller)}(grid, goal, chassis, {call})"
     factory = find_controller(controller)
-    return call_checked(complaint, factory, grid, goal, chassis, period=period, seed=seed, **settings)
+    built = call_checked(complaint, factory, grid, goal, chassis, period=period, seed=seed, **settings)
+    if not hasattr(built, "step"):
+        raise SkittishError(f"{navigator_name(controller)} needs a method step(now, pose, opponents, scan)")
+    return built
 
 
 def find_controller(controller: NavigatorSpec) -> Callable[..., Any]:

@@ -34,11 +34,12 @@ class Driver:
         timeout: The age in seconds at which input is stale, and for which each command is safe to hold: by default
             0.5, or two periods if that is more.
         tolerance, heading_tolerance: How near to the goal counts as there, in metres and radians.
-        navigator: Any but the default supplies the route, on cells of `cell_size` metres. It is given `settings`.
+        navigator: Any but the default supplies the route, on cells of `cell_size` metres. It is given `settings`;
+            the default takes only `sight` and `patrol`.
         budget: The most steps of rollouts to spend in one call, or a function from danger to that.
         deadline: Seconds after which `step` searches no further.
         without: Parts to switch off, to see what they earn: `history`, `lookahead`, `danger`, `boredom`.
-        tuning: The tuned numbers of every stage.
+        tuning: A record of tuned numbers for each stage.
     """
 
     def __init__(
@@ -123,7 +124,7 @@ class Driver:
         if goal is not None and not (len(parts) in (2, 3) and all(map(math.isfinite, parts))):
             raise SkittishError(f"goal must be a finite (x, y) or (x, y, heading), not {goal!r}")
         self._pipeline.head_for((parts[0], parts[1]) if parts else None, parts[2] if len(parts) == 3 else None)
-        self._goal = goal
+        self._goal: Point | Pose | None = tuple(parts) or None
 
     @property
     def distance_to_go(self) -> float:

@@ -22,6 +22,7 @@ ECHO = 4
 
 _CODES = 0.02  # m; some lidars say why there was no echo by a range shorter than this
 _SKIN = 0.04  # m beyond the robot's radius within which an echo is its own, blurred by noise
+_WIDEST = 2 * math.tau  # rad; a sweep may overlap itself, but a wider one must be in degrees
 _SHARPEST = 0.4  # m; a greater second difference of ranges is an edge, not noise
 _DROPOUT = math.radians(2.5)  # a narrower run of blank beams is a fault, and says nothing
 
@@ -56,9 +57,13 @@ def checked(scan: object) -> Scan:
     if not isinstance(scan, Scan):
         raise SkittishError(f"scan must be a Scan(ranges, angle_min, angle_increment, ...), not {type(scan).__name__}")
     ranges = check_array(scan.ranges, (-1,), "a scan's ranges must be a list of metres")
-    limits = check_array(scan[1:5], (4,), "a scan's angles and limits must be numbers").tolist()
-    mount = check_array(scan.mount, (3,), "a scan's mount must be (x, y, heading)").tolist()
-    return Scan._make((ranges, *limits, tuple(mount)))
+    first, increment, most, least = check_array(scan[1:5], (4,), "a scan's angles and limits must be numbers").tolist()
+    x, y, heading = check_array(scan.mount, (3,), "a scan's mount must be (x, y, heading)").tolist()
+    if _WIDEST < (sweep := abs(increment) * (len(ranges) - 1)) < math.inf:
+        raise SkittishError(f"a scan's angles must be in radians, but its {len(ranges)} beams sweep {sweep:g}")
+    if -math.inf < most < least < math.inf:
+        raise SkittishError(f"a scan's range_max ({most:g}) is below its range_min ({least:g}); range_max comes first")
+    return Scan(ranges, first, increment, most, least, (x, y, heading))
 
 
 def is_sound(scan: Scan) -> bool:

@@ -84,3 +84,8 @@ def test_a_team_of_drivers_shares_one_map(hall):
     first, second = make_team(scenario, "skittish", 0, {})
     first.step(*sk.DriveSimulator(scenario).sense()[:4])
     assert second.built_map.free.any()
+
+
+def test_a_controller_that_cannot_step_is_named(hall):
+    with pytest.raises(sk.SkittishError, match="needs a method step"):
+        sk.run(sk.DriveScenario(hall, (1, 1)), lambda *_, **__: object())
