@@ -23,6 +23,13 @@ def test_a_long_wait_at_rest_earns_no_leap():
     assert driver.step(60.0, HOME).forward == pytest.approx(driver.chassis.max_acceleration * driver.period)
 
 
+@pytest.mark.parametrize("now", [1, np.float32(1), np.nan])
+def test_a_stop_takes_any_kind_of_number(now):
+    driver = sk.Driver(HALL, (6, 4))
+    driver.step(0.9, HOME)
+    assert (*driver.stop(now)[:3], driver.step(1.0, HOME).mode) == (0, 0, 0, "stopping")
+
+
 def test_a_sighting_that_is_too_far_away_takes_its_id_with_it():
     sightings = [sk.Sighting((1e6, 0), id="far"), sk.Sighting((5, 5), id="near")]
     assert [mover.id for mover in sk.Driver(HALL, HOME).step(0, HOME, sightings).movers] == ["near"]

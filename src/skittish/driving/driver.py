@@ -205,6 +205,7 @@ class Driver:
 
     def stop(self, now: float, mode: str = "stopping") -> Command:
         """Command a stop at once. `step` keeps to it until the base has had time to come to rest."""
+        [now] = check_array([now], (1,), "now must be seconds").tolist()
         if math.isfinite(now):
             odometry = self._pipeline.odometry
             braked = max(now - self._time, 0.0) if self._stopping and self._time is not None else 0.0

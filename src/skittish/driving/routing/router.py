@@ -19,7 +19,7 @@ from skittish.driving.routing.standing import Standing
 from skittish.driving.routing.terrain import Terrain
 from skittish.driving.routing.tours import Ranges, Way
 from skittish.dynamics.chassis import Chassis
-from skittish.errors import SkittishError, check_count, check_number
+from skittish.errors import SkittishError, check_count, check_number, unknown_name
 from skittish.exploration.explorer import ASSUMED_SIGHT
 from skittish.navigators.registry import NavigatorSpec, make_navigator
 from skittish.world.grid import Grid, Point
@@ -170,7 +170,7 @@ def make_router(
     if navigator != "skittish":
         return GridRouter(floor, chassis, size, functools.partial(make_navigator, navigator, seed=seed, **settings))
     for key in settings.keys() - _SETTINGS:
-        raise SkittishError(f"unknown setting {key!r}; help(sk.Driver) lists them")
+        raise unknown_name("setting", key, (*_SETTINGS, "those that help(sk.Driver) names"))
     sight = check_count("sight", settings["sight"], 1) if "sight" in settings else None
     coverage = Coverage(floor, settings.get("patrol", "steady"), seed)
     return OwnRouter(floor, chassis, size, sight, coverage, tuning)
