@@ -12,7 +12,7 @@ NAVIGATORS = ("skittish", "safe-region", "costmap")
 SPEEDS = (0.25, 0.5, 0.75, 1.0, 1.5)
 
 
-def main(maps: int = 48, games: int = 20, seed: int = 1000) -> None:
+def main(maps: int = 16, games: int = 10, seed: int = 1000) -> None:
     rows = []
     for speed in SPEEDS:
         trips = [sk.deal(list(GENERATORS)[i % len(GENERATORS)], seed + i, size=24) for i in range(maps)]

@@ -1,5 +1,6 @@
 """What a sweep gains from a second core, what it costs over a plain loop, and how its memory grows."""
 
+import itertools
 import json
 import subprocess
 import sys
@@ -19,23 +20,28 @@ MAPS = ("scatter", "rooms", "maze", "warehouse")
 TINY = {"scenarios": {"scenario": "lure", "limit": 2}, "navigators": "shortest"}  # so that bookkeeping is most of a run
 
 
-def main(games: int = 2000, runs: tuple[int, ...] = (10_000, 100_000)) -> None:
-    seeds = games // len(MAPS)
-    sweep = {"scenarios": {"map": MAPS, "size": 24, "opponents": 2}, "navigators": "skittish", "seeds": seeds}
+def main(seconds: float = 45, runs: tuple[int, ...] = (3_000, 30_000)) -> None:
+    """The sweep is sized to play for about so many `seconds` on one core."""
+    sweep = {"scenarios": {"map": MAPS, "size": 24, "opponents": 2}, "navigators": "skittish"}
     _seconds(sweep | {"seeds": 1}, jobs=1)  # compiles
-    began = time.perf_counter()
-    for kind in MAPS:
-        for seed in range(seeds):
-            sk.run(sk.deal(kind, seed, size=24, opponents=2), seed=seed)
-    rows = [(f"{games:,}", "a loop over sk.run", duration(time.perf_counter() - began), "")]
-    for count in (seeds, seeds // 4, 1):  # the last is all starting up and drawing, which a second core cannot share
-        one, two = (min(_seconds(sweep | {"seeds": count}, jobs) for _ in range(2)) for jobs in (1, 2))
-        rows.append((f"{count * len(MAPS):,}", "skittish sweep --jobs 1", duration(one), ""))
-        rows.append((f"{count * len(MAPS):,}", "skittish sweep --jobs 2", duration(two), ratio(one, two)))
-    print_table("Games of the default navigator", ("Games", "How", "Wall clock", "Speed over one job"), rows)
+    _loop(1)
+    each_seed = _loop(20) / 20
+    rows = []
+    for seeds in (round(seconds / each_seed), 1):  # the last is all starting up and drawing, which cores cannot share
+        one, two = (_seconds(sweep | {"seeds": seeds}, jobs) for jobs in (1, 2))
+        rows.append((f"{seeds * len(MAPS):,}", *map(duration, (seeds * each_seed, one, two)), ratio(one, two)))
+    header = ("Games", "A loop over sk.run, from a sample", "skittish sweep --jobs 1", "--jobs 2", "Speed-up")
+    print_table("Games of the default navigator, by the wall clock", header, rows)
 
     rows = [(f"{count:,}", f"{_peak_memory(TINY | {'seeds': count}) / 2**20:.0f} MiB") for count in runs]
     print_table("Runs of two ticks, on two jobs", ("Runs", "Peak memory of the command and its workers"), rows)
+
+
+def _loop(seeds: int) -> float:
+    began = time.perf_counter()
+    for kind, seed in itertools.product(MAPS, range(seeds)):
+        sk.run(sk.deal(kind, seed, size=24, opponents=2), seed=seed)
+    return time.perf_counter() - began
 
 
 @contextmanager
