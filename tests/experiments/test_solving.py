@@ -156,6 +156,7 @@ def test_a_perfect_pursuer_refuses_another_goal():
         ({"opponents": [sk.Opponent("chaser", (4, 0), 0.5**0.5)]}, "two decimal places"),
         ({"opponents": []}, "exactly one opponent"),
         ({"goal": None}, "needs a goal"),
+        ({"goal": None, "goals": [(4, 1), (2, 0)]}, "with goals"),
         ({"sight": 3}, "with sight"),
         ({"radius": 1}, "use a cell size of 1.25 m"),
     ],

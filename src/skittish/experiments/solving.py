@@ -157,11 +157,11 @@ def _duel(scenario: Scenario) -> tuple[Cell, Opponent]:
         raise SkittishError(f"solve needs a Scenario, such as load_scenario returns, not {type(scenario).__name__}")
     if len(scenario.opponents) != 1:
         raise SkittishError(f"solve needs exactly one opponent, and this scenario has {len(scenario.opponents)}")
+    for key in ("goals", "obstacles", "collapses", "teammates", "sight", "work_per_tick"):
+        if getattr(scenario, key):
+            raise SkittishError(f"solve cannot take a scenario with {key}: only a robot, a goal and a visible opponent")
     if scenario.goal is None:
         raise SkittishError("solve needs a goal")
-    for key in ("obstacles", "collapses", "teammates", "sight", "work_per_tick"):
-        if getattr(scenario, key):
-            raise SkittishError(f"solve cannot take a scenario with {key}: only a robot and an opponent in full view")
     if scenario.reach > 1:
         apart = f"{scenario.radius + scenario.opponent_radius:g} m"
         raise SkittishError(f"solve cannot take bodies that touch from different cells; use a cell size of {apart}")
