@@ -218,3 +218,9 @@ def test_a_bad_action_is_refused(action):
 def test_mistakes_are_named(settings, complaint):
     with pytest.raises(sk.SkittishError, match=complaint):
         gymnasium.make(EVADE, **settings)
+
+
+def test_a_view_shows_what_has_collapsed_since_the_robot_last_stood_there():
+    env = gymnasium.make(EVADE, scenario=sk.Scenario(OPEN, (0, 0), sight=2, collapses=[sk.Collapse(1, [(1, 0)])]))
+    views = [env.reset()[0]["view"], env.step(STAY)[0]["view"], env.reset()[0]["view"]]
+    assert [view[2, 3:].tolist() for view in views] == [[0, 0], [1, -1], [0, 0]]

@@ -137,3 +137,11 @@ def test_a_bad_action_is_refused(action):
 def test_mistakes_are_named(settings, complaint):
     with pytest.raises(sk.SkittishError, match=complaint):
         gymnasium.make(DRIVE, **settings)
+
+
+def test_a_policy_sees_a_turned_lidars_beams_in_the_robots_frame():
+    shown = []
+    build = as_controller(lambda observation: shown.append(observation) or [0, 0], gymnasium.make(DRIVE, scenario=ROOM))
+    facing_left = sk.Scan([1, 2, 3, 0.5], 0, math.pi / 2, 9, mount=(0, 0, math.pi / 2))
+    build(ROOM.grid, ROOM.goal, ROOM.chassis).step(0, (1, 2, 0), scan=facing_left)
+    assert (4 * shown[0][-4:]).tolist() == [2, 3, 0.5, 1]  # behind, to the right, ahead and to the left

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 import skittish as sk
 from skittish._jit import on_first_compile
 from skittish.exploration.explorer import Explorer
+from skittish.exploration.frustration import Frustration
+from skittish.exploration.settings import Shunning
 from skittish.world.chart import Chart
 
 KINDS = ("scatter", "rooms", "maze", "warehouse")
@@ -184,3 +186,14 @@ def test_a_copy_plans_as_the_original_does(duplicate):
             cell = int(path[1])
     assert twin.mode == "patrol"
     assert len(pickle.dumps(twin)) < 50_000
+
+
+def test_a_place_is_shunned_after_enough_setbacks_and_only_for_a_while():
+    chart = Chart(sk.Grid(np.zeros((1, 9))))
+    frustration, may_approach = Frustration(chart, Shunning(setbacks=2, ticks=3)), []
+    for tick in range(7):
+        frustration.note([(4, 0)], diverted=tick < 2, rewarded=False)
+        with frustration.fenced_off():
+            may_approach.append(chart.allows((2, 0), (3, 0)))
+            assert chart.allows((2, 0), (1, 0))
+    assert may_approach == [True, False, False, False, True, True, True]

@@ -39,3 +39,9 @@ def test_a_map_without_room_is_refused(cells, cause):
 def test_no_opponent_is_dealt_onto_a_teammate():
     game = deal(sk.Grid(np.zeros((1, 9))), trip=np.array([(0, 0), (8, 0)]), teammates=[(5, 0)], opponents=4)
     assert {opponent.at[0] for opponent in game.opponents} == {3, 4, 6, 7}
+
+
+def test_a_trip_is_at_least_two_thirds_of_the_longest_from_its_goal():
+    for seed in range(40):
+        game = deal(sk.Grid(np.zeros((1, 31))), seed)
+        assert 3 * abs(game.start[0] - game.goal[0]) >= 2 * max(game.goal[0], 30 - game.goal[0])

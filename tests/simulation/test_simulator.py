@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import skittish as sk
 from skittish.dynamics.opponents import KINDS
+from skittish.simulation.pilot import Pilot
 
 FIELD = sk.Grid(np.zeros((15, 30)))
 CORRIDOR = sk.Grid(np.zeros((1, 30)))
@@ -14,7 +15,7 @@ CORRIDOR = sk.Grid(np.zeros((1, 30)))
 
 class Idle:
     def __init__(self, grid, goal, seed, **_):
-        self.seen = []
+        self.grid, self.goal = grid, goal
 
     def observe(self, free, blocked):
         pass
@@ -113,6 +114,33 @@ def test_the_robot_senses_only_what_is_in_sight(drawn):
     assert [2, 0] in percept.blocked.tolist()
 
 
+def test_a_hidden_goal_stays_known_once_it_has_been_seen():
+    world = sk.Simulator(sk.Scenario(CORRIDOR, (3, 0), (0, 0), sight=2, hidden=True))
+    goals = [(world.step((x, 0)), world.sense().goal)[1] for x in (3, 2, 3, 4)]
+    assert goals == [None, (0, 0), (0, 0), (0, 0)]
+
+
+def test_a_navigator_is_built_with_neither_a_withheld_map_nor_a_hidden_goal(drawn):
+    grid = drawn("..#.", "....", neighbours=4).replace(resolution=0.5, origin=(1, 2, 3))
+    navigator = Pilot(sk.Scenario(grid, (0, 0), (3, 0), sight=1, mapped=False, hidden=True), Idle, 0).navigator
+    assert (navigator.grid, navigator.goal) == (grid.replace(np.full((2, 4), -1)), None)
+
+
+@pytest.mark.parametrize("cells", [[(1, 0), (0, 0)], [(1, 0), (1, 0)]])
+def test_teammates_may_neither_swap_nor_share_cells(cells):
+    with pytest.raises(sk.SkittishError, match="share or swap"):
+        sk.Simulator(sk.Scenario(CORRIDOR, (0, 0), teammates=[(1, 0)])).step(*cells)
+
+
+def test_a_move_whose_cell_collapses_while_the_robot_thinks_is_not_made():
+    class Slow(Idle):
+        def step(self, position, opponents):
+            return sk.Decision((1, 0), work=200)
+
+    game = sk.Scenario(FIELD, (0, 0), collapses=[sk.Collapse(1, [(1, 0)])], limit=3, work_per_tick=100)
+    assert sk.run(game, Slow).path == [(0, 0)] * 4
+
+
 def test_thinking_costs_ticks_in_which_opponents_move():
     def ponderer(grid, goal, seed):
         navigator = Idle(grid, goal, seed)
@@ -176,6 +204,8 @@ def test_a_function_that_cheats_is_named():
         ({"opponents": [sk.Opponent("chaser", (0, 0))]}, "stands on the robot's start"),
         ({"opponents": [(2, 1)]}, "opponents must be a list such as"),
         ({"collapses": [sk.Collapse(0, [(0, 1)])]}, "tick of collapse 1"),
+        ({"mapped": "no", "sight": 2}, "True or False"),
+        ({"collapses": [sk.Collapse(1, None)]}, "expected a list"),
         ({"mapped": False}, "needs sight"),
     ],
 )

@@ -91,3 +91,9 @@ def test_5000_restless_ticks_on_a_512_map_take_under_5_mb(play, tmp_path):
     trace = replace(play(), grid=sk.Grid(rng.random((512, 512)) < 0.1), sight=10, decisions=decisions, **players)
     sk.save_replay(trace, tmp_path / "long.html")
     assert (tmp_path / "long.html").stat().st_size < 5_000_000
+
+
+def test_a_replay_of_another_seed_is_not_replaced(play, tmp_path):
+    sk.save_replay(trace := play(), tmp_path / "game.png")
+    with pytest.raises(sk.SkittishError, match="already exists"):
+        sk.save_replay(replace(trace, seed=trace.seed + 1), tmp_path / "game.png")

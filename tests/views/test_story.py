@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 import skittish as sk
+from skittish.views.footage import footage_of
 from skittish.views.story import setting, tell
 
 
@@ -52,3 +53,8 @@ def test_the_setting(play):
 def test_bodies_in_cells_are_measured_edge_to_edge(play, row, words):
     grid = sk.Grid([[0] * 20] * 8, resolution=0.1)
     assert words in tell(play(grid=grid, radius=0.2, opponents=[sk.Opponent("still", (10, row))]))
+
+
+def test_the_touch_that_ends_a_game_is_no_close_call(play):
+    trace = play(opponents=[sk.Opponent("still", (3, 3)), sk.Opponent("still", (15, 1))])
+    assert (trace.outcome, footage_of(trace).close_calls()) == ("caught", [1])

@@ -59,6 +59,16 @@ def test_a_route_is_legal_and_as_short_as_the_whole_field_says(trip):
     assert_legal(grid, route.cells)
 
 
+@pytest.mark.parametrize("start", [(50, 50), (40, 30), (60, 70)])
+def test_a_longer_route_inside_the_first_bounds_never_passes_for_the_shortest(start):
+    walls = np.random.default_rng(0).random((100, 100)) < 0.33
+    walls[start[::-1]] = False
+    lengths = sk.distance_field(grid := sk.Grid(walls), start)
+    goals = np.argwhere(lengths < 60)
+    assert len(goals) > 200
+    assert [sk.shortest_route(grid, start, (x, y)).length for y, x in goals] == pytest.approx(lengths[lengths < 60])
+
+
 @pytest.mark.parametrize("reach", range(1, 60, 3))
 def test_a_detour_is_found_however_far_it_strays(reach):
     walls = np.zeros((130, 130), bool)

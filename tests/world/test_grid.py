@@ -169,3 +169,10 @@ def test_a_chart_takes_in_changes_however_far_apart(apart):
 def test_an_array_in_place_of_a_grid_is_refused(function):
     with pytest.raises(sk.SkittishError, match=r"needs a Grid, such as Grid\(array\)"):
         function(np.zeros((3, 3)), (0, 0), (1, 1))
+
+
+def test_coarsening_clears_the_middle_of_a_move_as_well_as_its_ends():
+    walls = np.zeros((40, 40))
+    walls[20, 19] = 1  # 5 m from the move between (15, 15) and (25, 15), and 6.4 m from either end
+    assert (2, 1) in sk.Grid(walls).coarsen(10, radius=4.9).options((1, 1))
+    assert (2, 1) not in sk.Grid(walls).coarsen(10, radius=5.5).options((1, 1))

@@ -49,3 +49,9 @@ def test_costs_count_from_the_cheapest_ground_whatever_is_said_of_walls():
     costs = np.array([[2, 6, 0.1, np.nan, np.inf, 4, 1e9]])
     assert check_costs(sk.Grid([[0, 0, 1, 1, 1, -1, 0]]), costs).tolist() == [1, 3, 1, 1, 1, 2, 1e6]
     assert costs[0, 1] == 6
+
+
+def test_of_equally_quick_ways_it_descends_the_straightest():
+    grid = sk.Grid(np.zeros((9, 9)))
+    way = CostToGo(grid.exits, 9, [grid.index((5, 2))]).descend(0)
+    assert [*map(grid.cell_at, way)] == [(0, 0), (1, 1), (2, 2), (3, 2), (4, 2), (5, 2)]

@@ -21,7 +21,7 @@ class Frustration:
 
     def note(self, hazards: Sequence[Cell], diverted: bool, rewarded: bool) -> None:
         """Count one tick."""
-        self._shunned = {cell: left - 1 for cell, left in self._shunned.items() if left}
+        self._shunned = {cell: left - 1 for cell, left in self._shunned.items() if left > 1}
         self._setbacks = 0 if rewarded else self._setbacks + diverted
         self._blockers = hazards or (self._blockers if self._setbacks else ())
         if self._setbacks >= self._settings.setbacks:
