@@ -2,14 +2,14 @@
 
     python -m benchmarks.environments [GAMES]
 
-navix is timed only if it is installed. `examples/gym_ppo.py 1000000` gives the figure for PPO.
+navix is timed only if it is installed. `examples/gym_ppo.py 750000` gives the figure for PPO.
 """
 
 import json
 import math
-import subprocess
 import sys
 import tempfile
+import tracemalloc
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -124,17 +124,19 @@ def irsim_scene(steps=100):
     return steps / best_time(play, 3)
 
 
-def large(version, one_map=True):
-    """1,024 games on 128x128 with three opponents."""
+def large(version, one_map):
+    """The settings of games on 128x128 with three opponents."""
     where = {"map": sk.generate_map("rooms", 128)} if one_map else {"map": "rooms", "size": 128}
-    who = {"opponents": 3, "kinds": THREE, "speeds": 0.75} if version else {"opponents": THREE}
-    return vector(f"skittish/Evade-v{version}", steps=100 if one_map else 40, **where, **who)
+    return where | ({"opponents": 3, "kinds": THREE, "speeds": 0.75} if version else {"opponents": THREE})
 
 
-def megabytes(call):
-    """The most memory that a new process takes to make one of this module's calls."""
-    program = f"import resource, benchmarks.environments as e; e.{call}; print(resource.getrusage(0).ru_maxrss >> 10)"
-    return subprocess.run([sys.executable, "-c", program], check=True, capture_output=True, text=True).stdout.strip()
+def megabytes(name, **settings):
+    """The most that a batch allocates as it is made and reset."""
+    tracemalloc.start()
+    gymnasium.make_vec(name, BATCH, **settings).reset(seed=0)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    return peak >> 20
 
 
 def wins(name, difficulty, navigator, games):
@@ -170,8 +172,9 @@ def in_cells():
     print_rates("In cells: CPU time, resets included", rates, peers)
     rows = []
     for version, one_map in ((0, True), (1, True), (1, False)):
-        rate, name = large(version, one_map), f"Evade-v{version}"
-        gap, memory = ratio(rates[f"{BATCH} of {name}"], rate), megabytes(f"large({version}, {one_map})")
+        name, settings = f"Evade-v{version}", large(version, one_map)
+        rate = vector(f"skittish/{name}", steps=100 if one_map else 40, **settings)
+        gap, memory = ratio(rates[f"{BATCH} of {name}"], rate), megabytes(f"skittish/{name}", **settings)
         rows.append([name, "one" if one_map else "new each episode", f"{rate:,.0f}", gap, memory])
     header = ["Environment", "Map", "Steps a second", "Slower than the default by", "MB"]
     print_table(f"{BATCH} games on 128x128 with three opponents", header, rows)
@@ -187,7 +190,7 @@ def in_metres():
     print_rates("In metres: CPU time, resets included", rates, {"ir-sim": rates["ir-sim"]})
 
 
-def main(games=200):
+def main(games=100):
     in_cells()
     in_metres()
     difficulties = ("easy", "medium", "hard")

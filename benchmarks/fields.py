@@ -22,10 +22,10 @@ def main() -> None:
         graph = _graph(grid)
         trips = _trips(grid, graph)
         fields.append((name, *_time_fields(grid, graph, trips[0][0])))
-        routes.append((name, *_time_routes(grid, trips)))
+        routes.append((name, *_time_routes(grid, trips), _time_costs(grid, trips[:5])))
     header = ("map", "distance_field", "scipy dijkstra, graph ready", "speed-up", "field of ticks")
     print_table("A whole field", header, fields)
-    header = ("map", "shortest_route", "pyastar2d", "speed-up", "no route")
+    header = ("map", "shortest_route", "pyastar2d", "speed-up", "no route", "speed-up with costs")
     print_table("One route between random cells (pyastar2d cuts corners and counts a diagonal as 1)", header, routes)
 
 
@@ -75,6 +75,16 @@ def _time_routes(grid: sk.Grid, trips: list[tuple[Cell, Cell]]) -> tuple[str, ..
         ratio(theirs, ours),
         duration(_time_refusal(grid, *trips[0])),
     )
+
+
+def _time_costs(grid: sk.Grid, trips: list[tuple[Cell, Cell]]) -> str:
+    weights = np.where(grid.free, np.random.default_rng(7).uniform(1, 3, grid.free.shape), np.inf).astype(np.float32)
+    ours = best_time(lambda: [sk.shortest_route(grid, *trip, weights) for trip in trips], repeats=2)
+    theirs = best_time(
+        lambda: [pyastar2d.astar_path(weights, start[::-1], goal[::-1], allow_diagonal=True) for start, goal in trips],
+        repeats=2,
+    )
+    return ratio(theirs, ours)
 
 
 def _time_refusal(grid: sk.Grid, start: Cell, goal: Cell) -> float:

@@ -1,5 +1,7 @@
 import copy
 import pickle
+import subprocess
+import sys
 from itertools import islice
 
 import numpy as np
@@ -157,13 +159,22 @@ def test_a_hidden_target_that_is_sealed_off_ends_the_game():
     assert (trace.outcome, trace.ticks) == ("no-route", 3)
 
 
-def test_nothing_compiles_in_a_step():
-    grid, compiled = sk.generate_map("maze", 20), []
-    sk.look(grid, (0, 0), 5)
-    ticks = walk(grid, searcher(grid, patrol="chua"))
-    with on_first_compile(lambda: compiled.append(True)):
-        list(islice(ticks, 400))
-    assert not compiled
+def test_no_kernel_is_compiled_or_loaded_in_a_plan():
+    """In a process of its own, as any earlier test would have loaded them. The hall is longer than the window."""
+    program = """
+import gc, numba, numpy as np, skittish as sk
+from skittish.exploration.explorer import Explorer
+from skittish.world.chart import Chart
+explorer, cell = Explorer(Chart(sk.Grid(np.zeros((1, 150)))), 3, 0, "chua"), 75
+kernels = [each for each in gc.get_objects() if isinstance(each, numba.core.dispatcher.Dispatcher)]
+before, longest = [kernel.signatures for kernel in kernels], 0
+for _ in range(400):
+    path = explorer.plan(cell)
+    cell, longest, explorer.teammates = int(path[1]), max(longest, len(path)), [np.zeros(1, np.int32)]
+assert longest > 40 and explorer.mode == "patrol"
+assert [kernel.signatures for kernel in kernels] == before
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_a_wall_that_is_seen_on_a_long_way_back_is_planned_round_at_once():
