@@ -49,7 +49,7 @@ SUITES = {
     "20 people in a hall": crowd,
     "1 or 2 hunters": hunt,
     "a guard by the goal": guard,
-    "someone stands in a narrow corridor": squeeze,
+    "a squeeze past someone who stands": squeeze,
     "5 people, lidar only": building,
 }
 ENTRANTS = {"mppi": ("mppi", {}), "skittish": ("skittish", {})} | {
@@ -67,9 +67,10 @@ def compare(suite: Callable[[int], sk.DriveScenario], games: int) -> list[list[o
     rows, first = [], np.array([seconds for _, seconds, _ in traces["mppi"]])
     for name, results in traces.items():
         outcomes, times, steps = zip(*results, strict=True)
-        ends, steps, pace = Counter(outcomes), np.concatenate(steps), np.exp(np.nanmean(np.log(times / first)))
+        ends, steps, both_won = Counter(outcomes), np.concatenate(steps), np.isfinite(times + first)
+        pace = ratio(np.exp(np.log(times / first)[both_won].mean()), 1) if both_won.any() else ""
         lost = ends["caught"], ends["crashed"], ends["late"] + ends["no-route"]
-        rows.append([name, *lost, ratio(pace, 1), duration(steps.mean()), duration(np.quantile(steps, 0.99))])
+        rows.append([name, *lost, pace, duration(steps.mean()), duration(np.quantile(steps, 0.99))])
     return rows
 
 

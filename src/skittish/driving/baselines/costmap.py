@@ -35,7 +35,7 @@ class Costmap:
         self.marks: Points = np.empty(0, np.complex128)
         self.has_route = True
         self._goal, self._radius = goal, radius
-        self._planned_at, self._planned_round = -math.inf, np.array([-1])
+        self._planned_at, self._planned_round = -math.inf, np.empty(0, np.intp)
 
     def mark(self, beams: Beams, movers: Points, radii: NDArray[np.float64]) -> None:
         """Take in a scan, but for its echoes from movers that are known."""

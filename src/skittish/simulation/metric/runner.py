@@ -12,7 +12,6 @@ from skittish.navigators.registry import NavigatorSpec, navigator_name
 from skittish.simulation.metric.scenario import DriveScenario
 from skittish.simulation.metric.simulator import DriveSimulator, Reading
 from skittish.simulation.metric.trace import DriveTrace
-from skittish.world.grid import Grid
 
 
 def drive(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, **settings: Any) -> DriveTrace:
@@ -60,9 +59,7 @@ def drive(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, **settin
 
 def make_team(scenario: DriveScenario, navigator: NavigatorSpec, seed: int, settings: dict[str, Any]) -> list[Any]:
     """A controller for each robot. Those that can share what they know do."""
-    grid = scenario.grid
-    if not scenario.mapped:
-        grid = Grid.unmapped(grid.width, grid.height, resolution=grid.resolution, origin=grid.origin)
+    grid = scenario.grid if scenario.mapped else scenario.grid.blank()
     first, *others = (
         make_controller(navigator, grid, scenario.goal, scenario.chassis, scenario.period, seed + i, **settings)
         for i in range(len(scenario.starts))
