@@ -68,6 +68,8 @@ def is_admissible(
 ) -> bool:
     """Whether the arc keeps the `least` clearance for as far as holding the velocity, and then braking, goes."""
     speed, left = math.hypot(velocity[0], velocity[1]), hold + _braking_time(chassis, velocity) / 2
+    if not math.isfinite(speed + velocity[2]):
+        return False
     spare = 0.0
     while left > 0 and speed > 0:
         seconds = min(max(spare, _STRIDE) / speed, 0.2 / chassis.max_turn_rate, left)
@@ -75,7 +77,7 @@ def is_admissible(
         spare = interpolate(clearance, complex(pose[0], pose[1]))[0] - least
         if spare < 0:
             return False
-    return math.isfinite(speed + velocity[2])
+    return True
 
 
 @inlined
