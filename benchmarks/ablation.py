@@ -10,14 +10,14 @@ from benchmarks.holdouts import HOLDOUTS
 from benchmarks.timing import print_table
 from skittish.lookahead.settings import PARTS
 
-BUDGET = 40_000  # a quarter of the default, for the sake of more games
+BUDGET = 120_000  # a quarter of the default, for the sake of more games
 MECHANISMS = PARTS | {
-    "suspicion": {"worlds.least_doubt": 0, "worlds.pounce": 0},
-    "loyalty": {"planner.loyalty": 0},
-    "blockers' cost": {"search.barred": 0, "search.blocker": 0, "search.lead": 0},
-    "caution": {"search.caution": 0, "search.wall": 0},
-    "sidesteps": {"rollout.sidestep": 0},
-    "newcomers' races": {"shield.newcomer": 0},
+    "caution": {"search.caution": 0},
+    "the cost of a lead": {"search.lead": 0},
+    "the cost of ticks and turns": {"search.tick": 0, "search.turn": 0},
+    "peril": {"rollout.room": 1},
+    "stalling": {"planner.stalling": 0},
+    "sampling": {"planner.worlds": 1},
 }
 
 

@@ -2,6 +2,7 @@
 
 import time
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pyastar2d
@@ -33,6 +34,28 @@ def main() -> None:
         game = sk.deal("scatter", size=size, opponents=0)
         rows.append((size, *_building(game), duration(float(np.median(sk.run(game).seconds)))))
     print_table("Building a navigator, and a calm tick", ("Side", "Build", "Bytes a cell", "Calm tick"), rows)
+
+    rows = [
+        (count, *(duration(_with_goals(count, *case)) for case in ((1, 0), (300, 0), (300, 1)))) for count in (0, 4)
+    ]
+    print_table("A median tick on 64x64", ("Opponents", "One goal", "300 goals", "300, set on every tick"), rows)
+
+
+def _with_goals(opponents, count, afresh):
+    seconds = []
+    for seed in range(8):
+        game = sk.deal("scatter", seed, size=64, opponents=opponents, speeds=0.5)
+        cells = game.grid.cells_at(np.flatnonzero(np.isfinite(sk.distance_field(game.grid, game.start))))
+        goals = [game.goal, *map(tuple, np.random.default_rng(seed).permutation(cells)[: count - 1].tolist())]
+        world, navigator = sk.Simulator(replace(game, goal=None, goals=goals)), sk.Navigator(game.grid, goals=goals)
+        while not world.outcome and world.tick < 100:
+            seen, left, began = world.sense().opponents, navigator.goals, time.perf_counter()
+            if afresh:
+                navigator.goals = left
+            cell = navigator.step(world.robots[0], seen).cell
+            seconds.append(time.perf_counter() - began)
+            world.step(cell)
+    return float(np.median(seconds))
 
 
 def _astar(trace):

@@ -15,7 +15,7 @@ FIRST_SEED = 1_000_000  # the navigator was tuned on other mazes
 
 def main(games: int = 200) -> None:
     rows = []
-    entrants = {"skittish": "skittish", "without minimax": NoMinimax, "expectimax, depth 3": Expectimax}
+    entrants = {"skittish": "skittish", "without the search for pincers": NoPincers, "expectimax, depth 3": Expectimax}
     for name, navigator in entrants.items():
         hunted, roamed = (
             [sk.run(maze_game(FIRST_SEED + i, kind), navigator, seed=i) for i in range(games)]
@@ -49,8 +49,8 @@ def ways_on(options, last):
     return [cell for cell in options[:-1] if cell != last] or options[:-1]
 
 
-class NoMinimax(sk.Navigator):
-    tuning = sk.Navigator.tuning.varied({"shield.pursuit": 0})
+class NoPincers(sk.Navigator):
+    tuning = sk.Navigator.tuning.varied({"pincers.plausible": 1})
 
 
 class Roamer:

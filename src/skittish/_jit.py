@@ -13,6 +13,7 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
@@ -21,6 +22,8 @@ import platformdirs
 from numba import extending, types
 from numba.core import config, event, serialize
 from numba.core.caching import FunctionCache
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.core.typing.templates import infer_global
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -67,7 +70,7 @@ def dispatched(function: F) -> F:
     One kernel can then serve several classes and still load from the cache, as it could not if given a function.
     """
 
-    @extending.overload(function, strict=False, jit_options=_INLINE_OPTIONS)
+    @extending.overload(function, strict=False, jit_options=_INLINE_OPTIONS | {"pipeline_class": _HelperCompiler})
     @functools.wraps(function)
     def pick(thing: Any, *_: Any) -> Any:
         return getattr(thing.instance_class, function.__name__)
@@ -106,10 +109,31 @@ def _share(function: F, options: dict[str, Any]) -> F:
 
     `register_jitable` would compile it again for each kind of caller, which is a sixth of a first run's wait.
     """
-    dispatcher: Any = numba.njit(**options | _UNCALLED)(function)
+    dispatcher: Any = numba.njit(pipeline_class=_HelperCompiler, **options | _UNCALLED)(function)
     function.__dict__["compiled"] = dispatcher  # numba holds it only weakly
     infer_global(function, _Helper(dispatcher))
     return function
+
+
+class _HelperCompiler(Compiler):
+    """Leaves a helper as bitcode, for the kernels that link it to optimise and assemble.
+
+    numba would do both again at every level of nesting, which is a fifth of a first run's wait.
+    """
+
+    def compile_extra(self, func: Any) -> Any:
+        codegen = self.state.targetctx.codegen()
+        self.state.library = _Bitcode(codegen, func.__qualname__)  # type: ignore[no-untyped-call]
+        return super().compile_extra(func)  # type: ignore[no-untyped-call]
+
+
+class _Bitcode(JITCodeLibrary):
+    codegen = SimpleNamespace(set_env=lambda *_: None)  # there is no machine code to tell where its globals are
+
+    def _optimize_final_module(self) -> None: ...
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
 
 
 class _Helper(types.Dispatcher):

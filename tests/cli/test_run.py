@@ -54,6 +54,13 @@ def test_the_demo_draws_tells_and_can_be_repeated():
             assert words in result.stdout
 
 
+def test_a_navigator_in_a_file_may_import_the_files_beside_it():
+    Path("own").mkdir()
+    Path("own/neighbour.py").write_text(MINE)
+    Path("own/mine.py").write_text("from neighbour import Sitter")
+    assert result_of("run game.yaml --navigator own/mine.py:Sitter")["outcome"] == "late"
+
+
 def test_a_maps_marks_are_used_unless_others_are_given():
     marked, given = result_of("run room.txt"), result_of("run room.txt --start 7,0 --goal 7,3 --neighbours 4")
     assert (marked["outcome"], marked["path"][0], marked["path"][-1]) == ("won", [0, 0], [7, 2])

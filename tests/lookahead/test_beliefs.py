@@ -1,3 +1,4 @@
+import itertools
 import math
 
 import numpy as np
@@ -66,6 +67,16 @@ def test_one_that_has_slept_is_not_taken_to_be_slow(sleep):
     for x in [*range(20, 8, -1), *[9] * sleep, 8]:
         decision = navigator.step((6, 0), [(x, 0)])
     assert decision.cell != (7, 0)
+
+
+@pytest.mark.parametrize("neighbours", [4, 8])
+def test_two_that_round_a_corner_one_behind_the_other_are_not_taken_for_one_that_cuts_it(drawn, neighbours):
+    navigator = sk.Navigator(drawn(".........", "#######.#", "#######.#", "#######.#").replace(neighbours=neighbours))
+    way = [(7, 3), (7, 2), (7, 1), (7, 0), (8, 0)]
+    for pair in itertools.pairwise(way):
+        beliefs = navigator.step((0, 0), pair).beliefs
+    assert [belief.cell for belief in beliefs] == way[:2:-1]
+    assert [belief.speed for belief in beliefs] == pytest.approx([1, 1], abs=0.1)
 
 
 def test_the_order_of_opponents_changes_nothing():

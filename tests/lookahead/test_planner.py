@@ -1,16 +1,15 @@
 """Search, rollouts and the planner, on boards that can be worked by hand."""
 
 import math
-import random
 
 import numpy as np
 import pytest
 
-from skittish.lookahead.planner import SURVIVAL, Planner
-from skittish.lookahead.rollout import roll_out
-from skittish.lookahead.search import find_plan
+from skittish.lookahead.planning.planner import Planner
+from skittish.lookahead.planning.problem import SURVIVAL, Aim
+from skittish.lookahead.planning.rollout import roll_out
+from skittish.lookahead.planning.search import find_plan
 from skittish.lookahead.settings import RolloutSettings, SearchSettings, Tuning
-from skittish.lookahead.worlds import Aim
 
 WIN = Aim(finish=0.0, tail=0, alive=0.5)
 LOOP = ("R....X...G", ".#.#######", "...#######")  # the only way past is to lead it round the pillar
@@ -50,9 +49,21 @@ def test_a_plan_is_worth_its_discounted_win_in_each_world_that_it_survives(board
     scene, settings = board("R...G", "##.##", "##X##"), RolloutSettings()
     plan = scene.path(*((x, 0) for x in range(1, 5)))
     outcome = roll_out(scene.problem("still", "still", "chaser"), plan, WIN, 0, np.full(2, -math.inf), settings)
-    assert outcome.success == 0.5
     assert outcome.worths[0] == pytest.approx(settings.discount**4)
     assert 0 < outcome.worths[1] < WIN.alive
+
+
+def test_with_no_way_to_last_the_search_puts_capture_off(board):
+    plan, _ = search(board("....R..X"), "chaser", Aim(math.inf, 40, 0.0))
+    assert (len(plan), plan[-1]) == (6, (0, 0))
+
+
+@pytest.mark.parametrize(("tail", "succeeds"), [(2, True), (3, False)])
+def test_a_plan_that_ends_too_soon_after_its_goal_does_not_succeed(board, tail, succeeds):
+    scene = board(".G.R......X")
+    plan = scene.path((2, 0), (1, 0), (0, 0), (0, 0))
+    outcome = roll_out(scene.problem("chaser", "chaser"), plan, Aim(0.0, tail, 0.5), 0, -np.ones(1), RolloutSettings())
+    assert (outcome.worth > 0.5) == succeeds
 
 
 def test_a_plan_that_trails_the_best_is_dropped(board):
@@ -62,8 +73,7 @@ def test_a_plan_that_trails_the_best_is_dropped(board):
 
 
 def planner(scene, kinds, aim=WIN, until=math.inf):
-    tuning, penalties = Tuning().varied({"worlds.samples": len(kinds) - 1}), dict.fromkeys(range(100), 0.0)
-    return Planner(scene.problem(*kinds), aim, penalties, tuning, until, random.Random(0).random, np.ones(1, np.uint64))
+    return Planner(scene.problem(*kinds), aim, Tuning(), until, np.ones(1, np.uint64))
 
 
 def test_the_planner_prefers_the_way_that_wins_in_every_world(board):
@@ -73,15 +83,22 @@ def test_the_planner_prefers_the_way_that_wins_in_every_world(board):
     for each in (hopeful, wary):
         each.consider(short, WIN)
         each.deliberate(50_000)
-    assert (len(hopeful.best.path), hopeful.best.success) == (6, 1)
+    assert len(hopeful.best.path) == 6
     assert len(wary.best.path) > 6
-    assert wary.best.success == 1
+    assert wary.best.chance > 0.98
+
+
+def test_the_planner_looks_beyond_the_likeliest_world(board):
+    """There the short way wins, and so no other would be found."""
+    wary = planner(board("R.....G", ".##.##.", ".##.##.", ".##X##.", ".#####.", "......."), ["still", "chaser"])
+    wary.deliberate(50_000)
+    assert wary.best.chance > 0.98
 
 
 def test_with_no_way_to_win_the_planner_holds(board):
     holding = planner(board("R..#G", ".#.##", "..X##"), ["chaser"] * 2, SURVIVAL)
     holding.deliberate(50_000)
-    assert holding.best.holding
+    assert holding.best.aim.holding
     assert len(holding.best.path) == Tuning().planner.hold
 
 

@@ -55,7 +55,7 @@ def test_a_race_is_never_called_off_when_a_newcomer_shows_its_speed():
 
 
 @pytest.mark.parametrize("speed", [0.5, 1.0])
-def test_it_gets_past_chasers_on_a_map_larger_than_its_stage(speed):
+def test_it_gets_past_chasers_on_a_map_larger_than_its_window(speed):
     assert sk.run(sk.deal("scatter", 2, size=200, opponents=2, kinds="chaser", speeds=speed)).outcome == "won"
 
 
@@ -101,6 +101,11 @@ def test_its_estimate_of_arriving_tells_the_games_that_it_will_lose():
     traces = [sk.run(sk.deal("rooms", seed, opponents=4, speeds=1.0)) for seed in range(24)]
     early = {won: [t.decisions[5][0].arrival for t in traces if (t.outcome == "won") == won] for won in (True, False)}
     assert np.mean(early[True]) > np.mean(early[False]) + 0.1
+
+
+def test_a_misspelt_setting_gets_a_clear_error():
+    with pytest.raises(sk.SkittishError, match=r"did you mean 'shield\.horizon'"):
+        sk.Navigator.tuning.varied({"shield.horizn": 10})
 
 
 def test_an_opponent_reported_inside_a_wall_is_still_avoided(drawn):

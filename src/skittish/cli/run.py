@@ -14,6 +14,7 @@ TRY_NEXT = """Next, try:
   skittish run --navigator skittish --navigator costmap --replay lure.html
   skittish run search      (or patrol, team, collapse, maze)
   skittish run MAP --start X,Y --goal X,Y --opponent chaser:X,Y:0.5"""
+_WARM_UP = "from skittish.navigators.warm_up import load_evader; load_evader()"
 
 
 @click.command()
@@ -52,13 +53,15 @@ def run(source: str | None, playing: PlayOptions, **game: Any) -> None:
         skittish run office.yaml --metres --radius 0.2 --cell-size 0.25 \\
             --start -3,2 --goal 9.5,4 --opponent chaser:8,1:0.75
     """
+    from skittish.cli.waiting import compile_aside
     from skittish.formats.examples import DEFAULT
     from skittish.navigators.registry import find_navigator
 
     if playing.print_source:
         playing.show_source(source or DEFAULT)
         return
-    outcome = playing.play(lambda: open_scenario(source, **game), find_navigator)
+    with compile_aside(_WARM_UP):
+        outcome = playing.play(lambda: open_scenario(source, **game), find_navigator)
     if source and outcome == "no-route":
         _explain_no_route(source, **game)
     if source is None and len(playing.navigators) == 1 and not playing.as_json:

@@ -1,5 +1,6 @@
 """What a command shows while it plays games, which on the first run is mostly compiling."""
 
+import gc
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -48,8 +49,10 @@ def compile_aside(program: str) -> Iterator[None]:
     with ExitStack() as stack:
 
         def start() -> None:
-            quiet = subprocess.DEVNULL
-            helper = subprocess.Popen([sys.executable, "-P", "-c", program], stdin=quiet, stdout=quiet, stderr=quiet)
+            gc.disable()  # walking numba's many live objects would add a sixth to the wait
+            stack.callback(gc.enable)
+            quiet, line = subprocess.DEVNULL, [sys.executable, "-P", "-c", f"import gc; gc.disable(); {program}"]
+            helper = subprocess.Popen(line, stdin=quiet, stdout=quiet, stderr=quiet)
             stack.callback(stack.enter_context(helper).kill)
 
         with on_first_compile(start):

@@ -37,4 +37,4 @@ def budget_for(danger: float) -> int:
 
     Departure: theirs falls 30-fold, which starves the search when it matters most.
     """
-    return int(160_000 * math.exp(-0.25 * danger))
+    return int(480_000 * math.exp(-0.25 * danger))

@@ -14,6 +14,7 @@ from skittish.dynamics.distances import (
     quickest_moves,
     ticks_between,
 )
+from skittish.world.fields import FAR
 from skittish.world.moves import STAY, allows, coordinates, follow, offset, shift
 from skittish.world.sight import along_line, in_range
 
@@ -57,18 +58,19 @@ def choose_move(
     if tactic == Tactic.ROAM:
         return _any_move(ways_on(exits, signed(opponent["heading"])), stream)
     if tactic == Tactic.PROWL:
-        return _prowl(cache, cell, ways_on(exits, signed(opponent["heading"])), amount, robot)
+        ways = ways_toward(cache, cell, ways_on(exits, signed(opponent["heading"])), amount, robot)
+        return _any_move(ways, stream) if _strays(opponent, stream) else _straightest(cache, cell, ways, robot)
     if tactic == Tactic.SEEK:
         return _seek(cache, opponent, amount, robot, stream)
     if tactic == Tactic.GUARD:
         return move_goalward(cache, cell) if cache.to_goal[np.uintp(cell)] > amount else STAY
     if tactic == Tactic.BEELINE:
-        return _beeline(exits, cell % cache.width - robot % cache.width, cell // cache.width - robot // cache.width)
+        return _straightest(cache, cell, exits | 1 << STAY, robot)
     if tactic == Tactic.STALK:
         return _stalk(cache, cell, amount, robot)
     target = _target(cache, opponent, tactic, amount, robot, heading)
     move = move_toward(cache, cell, target)
-    if opponent["slack"] > 0 and uniform(stream) < opponent["slack"]:
+    if _strays(opponent, stream):
         quickest = quickest_moves(cache, cell, target)
         return _any_move(quickest, stream) if quickest else STAY
     return move
@@ -138,16 +140,16 @@ def _seek(cache: DistanceCache, opponent: np.void, sight: int, robot: int, strea
 
 
 @subroutine
-def _prowl(cache: DistanceCache, cell: int, moves: int, as_crow_flies: int, robot: int) -> int:
-    best, nearest, (robot_x, robot_y) = STAY, np.inf, coordinates(robot, cache.width)
-    for move in range(STAY):
+def ways_toward(cache: DistanceCache, cell: int, moves: int, as_crow_flies: int, robot: int) -> int:
+    """Those of the `moves` that end nearest to the robot: in moves, or in rows and columns with no regard to walls."""
+    best, nearest, (robot_x, robot_y) = 0, FAR, coordinates(robot, cache.width)
+    for move in range(STAY + 1):
         if moves >> move & 1:
             onward = cell + offset(move, cache.width)
             x, y = coordinates(onward, cache.width)
-            walk = 0 if as_crow_flies else ticks_between(cache, onward, robot)
-            score = (walk << 32) + (x - robot_x) ** 2 + (y - robot_y) ** 2
-            if score < nearest:
-                best, nearest = move, score
+            gap = abs(x - robot_x) + abs(y - robot_y) if as_crow_flies else ticks_between(cache, onward, robot)
+            if gap <= nearest:
+                best, nearest = best * (gap == nearest) | 1 << move, gap
     return best
 
 
@@ -165,12 +167,20 @@ def _stalk(cache: DistanceCache, cell: int, amount: int, robot: int) -> int:
     return best
 
 
-@inlined
-def _beeline(exits: int, away_x: int, away_y: int) -> int:
-    best, nearest = STAY, away_x * away_x + away_y * away_y
+@subroutine
+def _straightest(cache: DistanceCache, cell: int, moves: int, target: int) -> int:
+    """The one of the `moves` that ends nearest to `target` in a straight line."""
+    (x, y), (to_x, to_y) = coordinates(cell, cache.width), coordinates(target, cache.width)
+    best, nearest = STAY, (x - to_x) ** 2 + (y - to_y) ** 2 if moves >> STAY else FAR
     for move in range(STAY):
         dx, dy = shift(move)
-        line = (away_x + dx) ** 2 + (away_y + dy) ** 2
-        if allows(exits, move) and line < nearest:
+        line = (x + dx - to_x) ** 2 + (y + dy - to_y) ** 2
+        if moves >> move & 1 and line < nearest:
             best, nearest = move, line
     return best
+
+
+@inlined
+def _strays(opponent: np.void, stream: Stream) -> bool:
+    """Whether it takes any of its best moves this time, rather than the straightest."""
+    return bool(opponent["slack"] > 0 and uniform(stream) < opponent["slack"])

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
-from skittish.lookahead.region import Arrivals, Region, first_contact
+from skittish.lookahead.shield.region import Arrivals, Region, first_contact
 from skittish.world.moves import STAY, Cell, Exits, allows, coordinates, follow
 
 

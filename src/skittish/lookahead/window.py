@@ -7,16 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import inlined, kernel, signed
-from skittish.dynamics.distances import SMALL_MAP, DistanceCache, new_cache, with_goal
+from skittish.dynamics.distances import BLANK, SMALL_MAP, DistanceCache, new_cache
 from skittish.lookahead.scratch import per_thread
 from skittish.world.chart import Chart
 from skittish.world.fields import FAR, NOWHERE, tick_field
-from skittish.world.moves import NO_MOVE, Cell, Exits, coordinates, find_exits, move_between
+from skittish.world.moves import NO_MOVE, STAY, Cell, Exits, coordinates, find_exits, move_between
 from skittish.world.routes import Path
 from skittish.world.terrain import CostToGo
 
 SIDE = 64  # cells, on a map too large to be taken whole
 _SLACK = 10  # cells by which the window may lag behind the robot
+_FADING = 0.97  # of the robot's visits, each tick
+_MOST_PAGES = 2048
 _PAGE_STEP = 1056  # cells; windows of about one size share their pages
 
 
@@ -29,17 +31,13 @@ class Frame(NamedTuple):
     height: int
 
 
-class Terrain(NamedTuple):
-    """The ground in a window, as the robot values it."""
-
-    to_go: NDArray[np.float64]  # [cells]: the cost of the cheapest way to a goal; all 0 with none
-    costs: NDArray[np.float64]  # [cells]
-
-
 class Window:
     """A rectangle of a chart that follows the robot. Cells in it are flat indices of its own.
 
     Attributes:
+        robot: Its cell.
+        to_go: For each cell, the cost of the cheapest way to a goal; all 0 with none.
+        costs: For each cell, that of crossing it.
         visits: For each cell, a fading count of the robot's visits.
     """
 
@@ -51,12 +49,15 @@ class Window:
             height = min(height, SIDE * SIDE // width)
         self.frame = Frame(0, 0, width, height)
         cells = width * height
-        self.terrain = Terrain(np.zeros(cells), np.ones(cells))
+        self.robot = 0
+        self.to_go, self.costs = np.zeros(cells), np.ones(cells)
         self.visits = np.zeros(cells, np.float32)
         self._inward = find_exits(np.ones((height, width), np.bool_), 8)
-        self._to_goal, self._goalward = np.zeros(cells, np.int32), np.empty(cells, np.uint8)
+        self._to_goal, self._goalward = np.zeros(cells, np.int32), np.full(cells, STAY, np.uint8)
         self._goal: Cell | None = None
+        self._fields: tuple[CostToGo, CostToGo] | None = None  # those that have been cropped for it
         self._crop()
+        self.cache()  # so that its pages are ready
 
     def follow(self, robot: Cell) -> None:
         """Keep the robot near the middle, as far as the map's borders allow, and the walls up to date."""
@@ -68,25 +69,52 @@ class Window:
             self.visits[:] = 0
         if self.frame is not frame or chart.version != self._version:
             self._crop()
+        self.robot = self.index(robot)
 
     def aim(self, goal: Cell | None, fields: tuple[CostToGo, CostToGo] | None = None) -> None:
         """Head for a goal. One that may lie outside needs `fields` over the whole map: in ticks, and in cost."""
-        frame = self.frame
-        self._goal = goal and (goal[0] - frame.left, goal[1] - frame.top)
+        frame, inside = self.frame, goal and (goal[0] - self.frame.left, goal[1] - self.frame.top)
+        if fields is not None and fields is self._fields and inside == self._goal:
+            return
+        self._goal, self._fields, self._goalward[:] = inside, fields, BLANK if goal else STAY
         if fields is None:
             self._to_goal[:] = 0 if goal is None else tick_field(self.exits, frame.width, self.index(goal))
-            self.terrain.to_go[:], self.terrain.costs[:] = self._to_goal, 1
+            self.to_go[:], self.costs[:] = self._to_goal, 1
         else:
-            ticks, costs = fields
-            _crop_fields(frame, self.chart.width, ticks.values, costs.values, costs.costs, self._to_goal, self.terrain)
+            whole = fields[0].values, fields[1].values, fields[1].costs
+            _crop_fields(frame, self.chart.width, whole, self._to_goal, self.to_go, self.costs)
 
     def cache(self) -> DistanceCache:
         """Distances within the window. It borrows the thread's pages, so it must not be kept beyond a tick."""
-        pages = _pages(-(-len(self.exits) // _PAGE_STEP) * _PAGE_STEP)
-        own = pages._replace(
-            exits=self.exits, width=self.frame.width, goalward=self._goalward, page_of=self._page_of, sheet=self._sheet
+        pages, (x, y) = _pages(-(-len(self.exits) // _PAGE_STEP) * _PAGE_STEP), self._goal or (-1, -1)
+        return pages._replace(
+            exits=self.exits,
+            width=self.frame.width,
+            goal_x=x,
+            goal_y=y,
+            to_goal=self._to_goal,
+            goalward=self._goalward,
+            page_of=self._page_of,
+            sheet=self._sheet,
         )
-        return with_goal(own, self._goal, self._to_goal)
+
+    def tread(self) -> None:
+        """Count a visit to the robot's cell."""
+        self.visits *= _FADING
+        self.visits[self.robot] += 1
+
+    def open_moves(self) -> int:
+        """A bit for each of the robot's moves over ground that is known to be free. Plans may cross the unknown."""
+        x, y = on_map(self.frame, self.robot)
+        return int(self.chart.exits[y * self.chart.width + x]) | 1 << STAY
+
+    def can_begin(self, path: Path) -> bool:
+        """Whether a path's first move is open."""
+        return move_between(self.robot, self.open_moves(), int(path[0]), self.frame.width) != NO_MOVE
+
+    def toll(self, path: Path) -> float:
+        """What a path costs beyond its ticks."""
+        return float(self.costs[path].sum()) - len(path)
 
     def index(self, cell: Cell) -> int:
         """NOWHERE for a cell outside."""
@@ -107,6 +135,7 @@ class Window:
         chart, (left, top, width, height) = self.chart, self.frame
         whole = chart.prospects.reshape(chart.height, chart.width)
         self.exits: Exits = (whole[top : top + height, left : left + width] & self._inward).ravel()
+        self._fields = None
         self._version, self._page_of = chart.version, np.zeros(len(self.exits), np.int32)
         # Named by its contents, so that a copy of the navigator in another process meets no stranger's pages.
         digest = hashlib.blake2b(self.exits.tobytes(), digest_size=8, salt=width.to_bytes(8)).digest()
@@ -121,7 +150,9 @@ def _corner(robot: int, corner: int, side: int, whole: int) -> int:
 
 @per_thread
 def _pages(cells: int) -> DistanceCache:
-    return new_cache(np.ones(cells, np.uint8), cells, None, np.zeros(cells, np.int32))._replace(whole=True)
+    cache = new_cache(np.ones(cells, np.uint8), cells, None, np.zeros(cells, np.int32), min(cells, _MOST_PAGES))
+    cache.ticks[:] = cache.moves[:] = 0  # memory is slow to touch for the first time, and no tick should pay for that
+    return cache._replace(whole=True)
 
 
 @inlined
@@ -141,20 +172,18 @@ def on_map(frame: Frame, cell: int) -> Cell:
 def _crop_fields(
     frame: Frame,
     width: int,
-    ticks: NDArray[np.float64],
+    whole: tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.float64]],
+    to_goal: NDArray[np.int32],
     to_go: NDArray[np.float64],
     costs: NDArray[np.float64],
-    to_goal: NDArray[np.int32],
-    terrain: Terrain,
 ) -> None:
+    """Fill the last three from the `whole` map's. Its costs may be empty."""
     for y in range(frame.height):
         source, target = np.uintp((frame.top + y) * width + frame.left), np.uintp(y * frame.width)
         for x in range(np.uintp(frame.width)):
-            to_goal[target + x] = min(ticks[source + x], FAR)
-        for x in range(np.uintp(frame.width)):
-            terrain.to_go[target + x] = to_go[source + x]
-        for x in range(np.uintp(frame.width)):
-            terrain.costs[target + x] = costs[source + x] if len(costs) else 1.0
+            to_goal[target + x] = min(whole[0][source + x], FAR)
+            to_go[target + x] = whole[1][source + x]
+            costs[target + x] = whole[2][source + x] if len(whole[2]) else 1.0
 
 
 @kernel

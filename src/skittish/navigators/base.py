@@ -12,7 +12,7 @@ from skittish.errors import SkittishError, check_count, check_number
 from skittish.navigators.decision import Decision
 from skittish.world.chart import Chart
 from skittish.world.fields import tick_field
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, check_grid, list_cells
 from skittish.world.moves import Cell
 from skittish.world.occupancy import FREE
 from skittish.world.terrain import LEVEL, Costs, check_costs
@@ -49,11 +49,9 @@ class BaseNavigator(ABC):
         costs: ArrayLike | None = None,
         reach: float = 0.0,
     ) -> None:
-        if not isinstance(grid, Grid):
-            raise SkittishError(f"a navigator needs a Grid, such as Grid(array) or load_map(path), not {type(grid)}")
         if goal is not None and goals is not None:
             raise SkittishError("give either a goal or goals, not both")
-        self.grid = grid
+        self.grid = check_grid(grid, "a navigator")
         self.seed = check_count("seed", seed)
         self.sight = None if sight is None else check_count("sight", sight, 1)
         self.chart = Chart(grid, hopeful=sight is not None)
@@ -63,7 +61,7 @@ class BaseNavigator(ABC):
         self._trodden: tuple[Any, ...] = ()  # where it last stood, and what it answered there
         self._goal: Cell | None = None
         cells = [] if goal is None else [self._check_goal(goal)]
-        self._set_out(Itinerary(cells if goals is None else self._check_goals(goals), visit))
+        self._set_out(Itinerary(cells if goals is None else self._check_goals(goals, []), visit))
 
     @property
     def goal(self) -> Cell | None:
@@ -82,7 +80,8 @@ class BaseNavigator(ABC):
 
     @goals.setter
     def goals(self, cells: Iterable[Cell]) -> None:
-        if (checked := self._check_goals(cells)) != self.goals or not checked:
+        known = [] if self._itinerary.finished else self._itinerary.cells
+        if (checked := self._check_goals(cells, known)) is not known or not checked:
             self._set_out(Itinerary(checked, self.visit))
 
     @property
@@ -159,10 +158,12 @@ class BaseNavigator(ABC):
         self._goal, self._chosen = min(self._itinerary.cells, key=lambda cell: ticks.item(self.grid.index(cell))), True
         self.goal_changed()
 
-    def _check_goals(self, cells: Any) -> list[Cell]:
-        """Only cells that are new are looked at, so that setting hundreds on every tick stays cheap."""
+    def _check_goals(self, cells: Any, known: list[Cell]) -> list[Cell]:
+        """`known` itself, if they are the same. Only new cells are looked at, so that setting hundreds stays cheap."""
         try:
             given = [*map(tuple, cells.tolist() if isinstance(cells, np.ndarray) else cells)]
+            if given == known:
+                return known
             novel = set(given).difference(self._checked_goals)
         except TypeError:
             raise SkittishError(f"goals must be a list of (x, y), not {cells!r}") from None
@@ -177,6 +178,4 @@ class BaseNavigator(ABC):
         return x, y
 
     def _checked(self, cells: Any, what: str) -> list[Cell]:
-        if not isinstance(cells, Iterable):
-            raise SkittishError(f"expected a list of (x, y), one for each {what}, not {cells!r}")
-        return [self.grid.check_cell(cell, what) for cell in cells]
+        return [self.grid.check_cell(cell, what) for cell in list_cells(cells, what)]

@@ -11,17 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from skittish._random import Purpose, new_stream
 from skittish.drives.danger import danger_of
 from skittish.errors import SkittishError, check_count, check_number
+from skittish.lookahead.belief.tracker import Tracker
 from skittish.lookahead.evader import Evader, Intent
 from skittish.lookahead.flight import FLIGHT, FlightSettings, flee
-from skittish.lookahead.region import find_arrivals, region_for
 from skittish.lookahead.settings import Tuning
-from skittish.lookahead.tracker import Tracker
+from skittish.lookahead.shield.region import find_arrivals, region_for
 from skittish.lookahead.window import Frame, Window
 from skittish.navigators.course import Course
 from skittish.navigators.decision import Belief, Decision
-from skittish.navigators.default import load_kernels
+from skittish.navigators.warm_up import load_kernels
 from skittish.world.chart import Chart
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, check_grid
 from skittish.world.moves import STAY, Cell
 from skittish.world.terrain import check_costs
 
@@ -56,9 +56,8 @@ class Crowd:
         costs: ArrayLike | None = None,
         reach: float = 0.0,
     ) -> None:
-        if not isinstance(grid, Grid):
-            raise SkittishError(f"a crowd needs a Grid, such as Grid(array) or load_map(path), not {type(grid)}")
-        self.grid, self.chart, self._seed = grid, Chart(grid), check_count("seed", seed)
+        self.grid, self._seed = check_grid(grid, "a crowd"), check_count("seed", seed)
+        self.chart = Chart(grid)
         self._deadline = math.inf if deadline is None else check_number("deadline", deadline)
         usual = self.flight.plans * self.flight.one_plan if deadline is None else math.inf
         self._budget = usual if budget is None else check_count("budget", budget)
@@ -153,9 +152,9 @@ class Crowd:
         """The planner's decision, if it finds a plan."""
         course = self._courses[goal]
         intent = Intent(course.route(position), course.fields, False, _BOREDOM, self._reach)
-        cache, leg = evader.look(position, intent)
+        cache = evader.look(position, intent)
         self._tracker.assess(cache, evader.window.frame, position)
-        evasion = evader.respond(cache, leg, position, intent, self._tracker, self.flight.one_plan, until)
+        evasion = evader.respond(cache, intent, self._tracker, self.flight.one_plan, until)
         if evasion is None or len(evasion.route) == 1:
             return quick._replace(work=evasion.work if evasion else 0)
         cell = evasion.route.item(0), evasion.route.item(1)

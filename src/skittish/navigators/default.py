@@ -1,6 +1,5 @@
 """The default navigator: danger decides how it deliberates, and boredom where it goes when nothing pays."""
 
-import functools
 import math
 import time
 from collections.abc import Collection, Iterable
@@ -12,13 +11,13 @@ from skittish._random import Purpose, new_stream
 from skittish.drives.danger import Budget, budget_for
 from skittish.errors import check_count, check_number, unknown_name
 from skittish.exploration.explorer import Explorer
+from skittish.lookahead.belief.tracker import Tracker
 from skittish.lookahead.evader import Evader, Evasion, Intent
 from skittish.lookahead.settings import PARTS, Tuning
-from skittish.lookahead.tracker import Tracker
 from skittish.navigators.base import BaseNavigator
 from skittish.navigators.course import Course
 from skittish.navigators.decision import Belief, Decision
-from skittish.world.chart import Chart
+from skittish.navigators.warm_up import load_kernels
 from skittish.world.grid import Grid
 from skittish.world.moves import Cell
 
@@ -145,7 +144,7 @@ class Navigator(BaseNavigator):
         self, position: Cell, opponents: list[Cell], obstacles: list[Cell], calm: Decision, until: float
     ) -> Decision:
         tracker, course = self._tracker, self._course
-        boredom = min(self._stalled / self.tuning.planner.patience, 1.0) if len(calm.route) else 0.0
+        boredom = min(self._stalled / self.tuning.boredom.patience, 1.0) if len(calm.route) else 0.0
         intent = Intent(
             calm.route,
             course.fields if course else None,
@@ -154,10 +153,10 @@ class Navigator(BaseNavigator):
             self.reach,
             calm.mode == "arrived",
         )
-        cache, leg = self._evader.look(position, intent)
+        cache = self._evader.look(position, intent)
         tracker.update(cache, self._evader.window.frame, position, opponents, obstacles)
         budget = int(self._budget(tracker.danger)) if callable(self._budget) else self._budget
-        evasion = self._evader.respond(cache, leg, position, intent, tracker, budget, until)
+        evasion = self._evader.respond(cache, intent, tracker, budget, until)
         self._note_evasion(evasion, calm, intent)
         beliefs = tuple(map(Belief._make, tracker.beliefs()))
         if evasion is None:
@@ -178,7 +177,7 @@ class Navigator(BaseNavigator):
         """Progress is counted step by step, so that it means the same when the goal moves."""
         self._setback -= (gain > 0) - (gain < 0)
         if self._setback < 0:
-            self._stalled, self._setback = max(self._stalled - 1 - self.tuning.planner.relief, 0), 0.0
+            self._stalled, self._setback = max(self._stalled - 1, 0), 0.0
 
     def _note_evasion(self, evasion: Evasion | None, calm: Decision, intent: Intent) -> None:
         """Grow bored, and in the end look for a way round whatever stands on the route and never moves."""
@@ -187,8 +186,12 @@ class Navigator(BaseNavigator):
                 self._note_progress(1)
             return
         self._stalled += 1
-        if self._course is not None and intent.bold and self._stalled % self.tuning.planner.still == 0:
-            for cell in self._tracker.resting(self.tuning.planner.still):
+        if (
+            self._course is not None
+            and intent.boredom > self.tuning.boredom.bold
+            and self._stalled % self.tuning.boredom.still == 0
+        ):
+            for cell in self._tracker.resting(self.tuning.boredom.still):
                 if (np.abs(calm.route - cell).max(axis=1) < max(self.reach, 1)).any():
                     self._course.charge(cell)
 
@@ -199,17 +202,3 @@ class Navigator(BaseNavigator):
         course, options = self._course, self.chart.options(position)[::-1]
         cell = position if course is None else min(options, key=course.to_go)
         return decision._replace(cell=cell, route=np.array([cell], np.int32))
-
-
-@functools.cache
-def load_kernels() -> None:
-    """Compile or load all that a tick can need, by playing a few against a ghost in a corridor."""
-    grid = Grid(np.zeros((1, 32), np.bool_))
-    chart, tuning = Chart(grid), Tuning().varied({"belief.convinced": 0})
-    course = Course(grid, chart, {(0, 0)}, np.ones(32))
-    intent = Intent(course.route((9, 0)), course.fields, final=True)
-    tracker, evader = Tracker(chart, None, tuning.belief, new_stream(0, Purpose.NAVIGATOR)), Evader(chart, 0, tuning)
-    for x in (1, 2):
-        cache, leg = evader.look((9, 0), intent)
-        tracker.update(cache, evader.window.frame, (9, 0), [(x, 0)], [])
-        evader.respond(cache, leg, (9, 0), intent, tracker, 40_000, math.inf)

@@ -3,6 +3,7 @@
 import functools
 import pkgutil
 import runpy
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -72,4 +73,5 @@ def import_object(path: str) -> Callable[..., Any]:
 @functools.cache
 def _run_file(path: Path, _contents: bytes) -> dict[str, Any]:
     """The file's globals. It runs again only once its contents have changed."""
+    sys.path.append(str(path.parent))  # so that it can import the files beside it, as a script can
     return runpy.run_path(str(path))

@@ -8,7 +8,7 @@ from fractions import Fraction
 import numpy as np
 from numpy.typing import NDArray
 
-from skittish._jit import count_bits, inlined, signed, subroutine
+from skittish._jit import inlined, signed, subroutine, vectorised
 from skittish._random import Stream, uniform
 from skittish.dynamics.opponents import MAX_SPEED
 from skittish.lookahead.settings import BeliefSettings
@@ -18,8 +18,10 @@ Weights = NDArray[np.float32]
 MOST_MOVES = 4  # in one tick, that a pace describes. Anything faster is taken to make its longest stride on every tick.
 ROUNDING = 1e-6  # added to speeds and credits, so that no move is lost to it
 _PERIOD = 60  # ticks after which every pace repeats
-_SPRINT = 8  # ticks; the best speed that it has kept up for so long is never forgotten
 _UNUSUAL = 0.03  # the prior odds of being faster than the robot, and of keeping no beat
+_BEND = 0.1  # the least chance that a move goes unseen, as two may bend and cover one cell
+_SLIP = 1e-4  # the chance of a move that its pace does not pay for
+_MARGIN = 1.15  # times its mean speed, that is allowed for in one that keeps no beat
 
 
 def _tabulate() -> tuple[NDArray[np.float32], NDArray[np.float32], Weights]:
@@ -42,13 +44,11 @@ _PACES, _NO_FASTER = len(SPEEDS), np.count_nonzero(SPEEDS <= 1)
 PACE_FIELDS = [
     ("age", "i4"),  # in ticks
     ("beats", "i4"),  # ticks on which it has moved, since it last seemed to be idle
-    ("recent", "i4"),  # a bit for each of the last few ticks, set if it moved
+    ("moves", "i4"),  # that it has been seen to make
     ("longest_stride", "i4"),  # the most moves in one tick
     ("likeliest_pace", "i4"),
     ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
-    ("sprint", "f8"),  # the best speed that it has kept up
-    ("offbeat", "i4"),  # ticks for which it is still in doubt, having broken its pace
-    ("speed", "f8"),  # expected
+    ("speed", "f8"),  # expected; 0 until it has moved
     ("top_speed", "f8"),  # with the next, the quickest pace that the shield allows for
     ("top_credit", "f8"),
 ]
@@ -56,14 +56,14 @@ PACE_FIELDS = [
 
 @subroutine
 def reset_pace(track: np.void, weights: Weights) -> None:
-    track["age"] = track["beats"] = track["recent"] = track["longest_stride"] = track["sprint"] = track["offbeat"] = 0
+    track["age"] = track["beats"] = track["moves"] = track["longest_stride"] = 0
     for pace in range(_PACES + 1):
         weights[pace] = PACE_PRIOR[pace]
     for moves in range(MOST_MOVES + 1):
         track["strides"][moves] = 1.0 if moves <= 1 else 0.01
 
 
-@inlined
+@vectorised
 def chance_of_moving(track: np.void, weights: Weights) -> float:
     """The chance that at least one move is due on the coming tick."""
     due, chance = _DUE[track["age"] % _PERIOD], np.float32(0)
@@ -76,19 +76,15 @@ def chance_of_moving(track: np.void, weights: Weights) -> float:
 def update_pace(track: np.void, weights: Weights, moves: int, idling: float, settings: BeliefSettings) -> None:
     """Weigh a tick on which it was seen to make `moves`. It spends a share `idling` of its moves standing still."""
     track["longest_stride"], track["beats"] = max(track["longest_stride"], moves), track["beats"] + (moves > 0)
-    moves = min(moves, MOST_MOVES)
+    track["moves"], moves = track["moves"] + moves, min(moves, MOST_MOVES)
     due, strides = _DUE[track["age"] % _PERIOD], track["strides"]
-    wasted = np.float32(idling if moves == 0 else max(idling, 0.1))  # two moves may also bend, and cover one cell
-    weights[_PACES] *= strides[moves] / _total(strides) / (1 if moves == 0 else max(1 - idling, 0.1))
+    wasted = np.float32(idling if moves == 0 else max(idling, _BEND))
+    weights[_PACES] *= strides[moves] / _total(strides) / (1 if moves == 0 else max(1 - idling, _BEND))
     for pace in range(_PACES):
-        weights[pace] *= np.float32(1) if due[pace] == moves else wasted if due[pace] > moves else np.float32(1e-4)
-    likelihood = renormalise(weights, PACE_PRIOR, settings.pace_forgetting)
+        weights[pace] *= np.float32(1) if due[pace] == moves else wasted if due[pace] > moves else np.float32(_SLIP)
+    renormalise(weights, PACE_PRIOR, settings.pace_forgetting)
     for count in range(MOST_MOVES + 1):
         strides[count] = (1 - 1 / _PERIOD) * strides[count] + (count == moves)
-    track["recent"] = (track["recent"] << 1 | (moves > 0)) & (2**_SPRINT - 1)
-    track["sprint"] = max(track["sprint"], (count_bits(np.uint64(track["recent"])) - 1) / (_SPRINT - 1))
-    surprised = likelihood < 0.05 and track["age"] >= settings.longest_beat
-    track["offbeat"] = settings.memory if surprised else max(track["offbeat"] - 1, 0)
 
 
 @subroutine
@@ -98,7 +94,8 @@ def sum_up_pace(track: np.void, weights: Weights, settings: BeliefSettings) -> N
     for pace in range(_PACES):
         speed += weights[pace] * SPEEDS[pace]
         likeliest = pace if weights[pace] > weights[likeliest] else likeliest
-    track["speed"], track["likeliest_pace"], stride = speed, likeliest, max(track["longest_stride"], 1)
+    track["speed"], track["likeliest_pace"] = speed * (track["longest_stride"] > 0), likeliest
+    stride = max(track["longest_stride"], 1)
     # Until it is seen to make two moves in a tick, it is taken to be no faster than the robot.
     top, faster, credit = _PACES if stride > 1 else _NO_FASTER, 0.0, 0.0
     while faster < settings.implausible and top > 0:
@@ -108,9 +105,9 @@ def sum_up_pace(track: np.void, weights: Weights, settings: BeliefSettings) -> N
         if weights[pace] > settings.implausible / 4:
             credit = max(credit, credits[pace] + SPEEDS[pace] - SPEEDS[top])
     speed = SPEEDS[top]
-    irregular = track["offbeat"] or weights[_PACES] > 1 - settings.convinced or _has_sprinted(track, speed)
+    irregular = weights[_PACES] > settings.irregular
     if irregular:
-        speed = min(max(speed, track["sprint"], 1.15 * _mean_stride(track)), stride)
+        speed = min(max(speed, _MARGIN * _mean_stride(track)), stride)
     if irregular or track["beats"] < 2:  # it may move on any tick: it takes two moves to tell slow from idle
         credit = max(stride - speed, credit)
     if stride > 2:
@@ -130,8 +127,7 @@ def sample_pace(track: np.void, weights: Weights, opponent: np.void, likeliest: 
         speed, credit = _mean_stride(track), uniform(stream)
     else:
         speed, credit = SPEEDS[pace], _CREDITS[track["age"] % _PERIOD, pace]
-    opponent["speed"] = (track["sprint"] if _has_sprinted(track, speed) else speed) + ROUNDING
-    opponent["credit"] = credit + ROUNDING
+    opponent["speed"], opponent["credit"] = speed + ROUNDING, credit + ROUNDING
 
 
 @inlined
@@ -154,18 +150,12 @@ def renormalise(weights: Weights, prior: Weights, forgetting: float) -> float:
     return total
 
 
-@inlined
-def _has_sprinted(track: np.void, speed: float) -> bool:
-    """Whether it has kept up more than `speed`, by more than the step between paces."""
-    return bool(track["sprint"] > speed + SPEEDS[0])
-
-
-@inlined
+@vectorised
 def _total(weights: Weights) -> float:
-    total = 0.0
+    total = np.float32(0)
     for i in range(len(weights)):
         total += weights[i]
-    return total
+    return float(total)
 
 
 @inlined

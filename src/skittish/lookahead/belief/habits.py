@@ -13,7 +13,7 @@ from skittish._jit import count_bits, inlined, signed, subroutine
 from skittish._random import Stream
 from skittish.dynamics.distances import DistanceCache, ticks_between
 from skittish.dynamics.tactics import Tactic, choose_move, sees, ways_on
-from skittish.lookahead.pace import Weights, draw, renormalise
+from skittish.lookahead.belief.pace import Weights, draw, renormalise
 from skittish.lookahead.settings import BeliefSettings
 from skittish.lookahead.window import Frame, locate, on_map
 from skittish.world.fields import NOWHERE
@@ -54,7 +54,6 @@ HABIT_FIELDS = [
     ("posts", "i4", (1 + len(_SIGHTS), 2)),  # where it was first seen, and where with each sight it last saw the robot
     ("likeliest_habit", "i4"),
     ("keeps_going", "f8"),  # the probability that it never turns back
-    ("headed", "i4"),  # 1 from when that is convincing until it does turn back
     ("trust", "f8"),  # the recent probability that the belief gave to its moves
 ]
 
@@ -91,7 +90,7 @@ def describe(habit: int) -> str:
 def reset_habits(track: np.void, weights: Weights, settings: BeliefSettings) -> None:
     for habit in range(HABITS):
         weights[habit] = _PRIORS[track["obstacle"], habit]
-    track["trust"], track["headed"] = settings.first_trust, 0
+    track["trust"] = settings.first_trust
     _sum_up(track, weights)
 
 
@@ -160,10 +159,7 @@ def update_habits(
                 weights[habit] *= 1 - chance + chance * fits[0, manner, policy]
     likelihood = renormalise(weights, _PRIORS[track["obstacle"]], settings.habit_forgetting * due)
     track["trust"] += settings.trust_rate * chance * (likelihood - track["trust"])
-    before = track["keeps_going"]
     _sum_up(track, weights)
-    refuted = track["keeps_going"] < before / 10
-    track["headed"] = track["keeps_going"] > settings.convinced or (track["headed"] and not refuted)
     return idling
 
 

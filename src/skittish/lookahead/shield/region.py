@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skittish._jit import dispatched, inlined, kernel, signed, subroutine
+from skittish.lookahead.belief.tracks import Threats
 from skittish.lookahead.scratch import per_thread
-from skittish.lookahead.tracker import Threats
 from skittish.lookahead.window import Frame, on_map
 from skittish.world.chart import Chart
 from skittish.world.fields import NOWHERE
@@ -57,7 +57,7 @@ def region_for(cells: int) -> Region:
 def find_arrivals(chart: Chart, frame: Frame, threats: Threats, horizon: int, reach: float) -> Arrivals:
     """It counts every threat, in the window or not. The answer is good until this thread asks again."""
     times, queue, written = _flooding_room(len(chart.prospects))
-    fastest_first = np.argsort(-threats["speed"], kind="stable")
+    fastest_first = np.argsort(-threats["top_speed"], kind="stable")
     _flood(chart.prospects, chart.width, frame, threats, fastest_first, horizon, reach, times, queue, written)
     return Arrivals(times.reshape(chart.height, chart.width), horizon, reach, frame)
 
@@ -85,9 +85,9 @@ def _flood(
     written[0], written[1] = len(times), 0
     for i in order:
         threat = threats[i]
-        x, y, speed, credit = threat["x"], threat["y"], threat["speed"], threat["credit"]
+        x, y, speed, credit = threat["x"], threat["y"], threat["top_speed"], threat["top_credit"]
         away = max(frame.left - x, x - frame.left - frame.width + 1, frame.top - y, y - frame.top - frame.height + 1)
-        most = int(credit + speed * horizon)
+        most = 0 if threat["harmless"] else int(credit + speed * horizon)
         queue[0], head, tail, moves = y * width + x, 0, 1, 0
         while head < tail and moves < most and away - reach <= most:
             moves += 1

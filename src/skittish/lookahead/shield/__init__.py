@@ -1,0 +1,1 @@
+"""What is safe whatever the hazards do, or nearly so."""
