@@ -12,7 +12,7 @@ from skittish.dynamics.distances import DistanceCache
 from skittish.lookahead.belief.tracker import Tracker
 from skittish.lookahead.belief.tracks import Threats, Tracks
 from skittish.lookahead.planning.planner import Plan, Planner
-from skittish.lookahead.planning.problem import MAX_OPPONENTS, SURVIVAL, Aim, Problem, sample_worlds
+from skittish.lookahead.planning.problem import MAX_OPPONENTS, SURVIVAL, Aim, Problem, sample_worlds, victory
 from skittish.lookahead.settings import Tuning
 from skittish.lookahead.shield.moves import Moves, rate_moves
 from skittish.lookahead.shield.pincers import find_pack, pincer_risks
@@ -92,10 +92,10 @@ class Evader:
             mode = "travel" if not certain else "evade" if aim.tail else "race"
             return Evasion(intent.route if race is leg else window.route(race), mode, 1.0 if certain else aim.alive)
 
-        threats = self._sort_out(threats, intent.boredom)
-        moves = self._shield(cache, threats, intent, -1.0 if aim.tail else aim.finish)
+        threats, thinks = self._sort_out(threats, intent.boredom), budget > 0 and time.perf_counter() < until
+        moves = self._shield(cache, threats, intent, victory(aim), thinks)
         plan, work = in_hand and self._carry_on(*in_hand, moves), 0
-        if budget and self._tuning.planner.worlds and time.perf_counter() < until:
+        if thinks and self._tuning.planner.worlds:
             problem = self._pose(cache, tracker.tracks, threats, intent.reach, moves)
             aim = aim._replace(alive=aim.alive * (1 - intent.boredom**2))
             planner = Planner(problem, aim, self._tuning, until, self._stream)
@@ -131,12 +131,13 @@ class Evader:
             threats["harmless"] = predictable | (threats["resting"] > settings.still)
         return threats
 
-    def _shield(self, cache: DistanceCache, threats: Threats, intent: Intent, finish: float) -> Moves:
+    def _shield(self, cache: DistanceCache, threats: Threats, intent: Intent, finish: float, thinks: bool) -> Moves:
         window, tuning = self.window, self._tuning
         window.tread()
         threats = threats if tuning.shield.enabled else threats[:0]
         moves = rate_moves(window, threats, intent.reach, window.open_moves(), finish, tuning.shield)
-        if intent.reach > 1 or not len(pack := find_pack(threats, window.chart.neighbours, tuning.pincers)):
+        pack = find_pack(threats, window.chart.neighbours, tuning.pincers)
+        if not (thinks and len(pack)) or intent.reach > 1:
             return moves
         risks = pincer_risks(cache, window.to_go, finish, pack, window.robot, moves.permitted, tuning.pincers)
         most = risks.min() + tuning.pincers.negligible + max(intent.boredom - tuning.boredom.bold, 0)

@@ -18,7 +18,7 @@ from skittish.world.terrain import CostToGo
 SIDE = 64  # cells, on a map too large to be taken whole
 _SLACK = 10  # cells by which the window may lag behind the robot
 _FADING = 0.97  # of the robot's visits, each tick
-_MOST_PAGES = 2048
+_MOST_PAGES = 2048  # of distances that a thread keeps for windows of one size
 _PAGE_STEP = 1056  # cells; windows of about one size share their pages
 
 

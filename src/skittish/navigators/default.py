@@ -186,12 +186,9 @@ class Navigator(BaseNavigator):
                 self._note_progress(1)
             return
         self._stalled += 1
-        if (
-            self._course is not None
-            and intent.boredom > self.tuning.boredom.bold
-            and self._stalled % self.tuning.boredom.still == 0
-        ):
-            for cell in self._tracker.resting(self.tuning.boredom.still):
+        settings = self.tuning.boredom
+        if self._course is not None and intent.boredom > settings.bold and self._stalled % settings.still == 0:
+            for cell in self._tracker.resting(settings.still):
                 if (np.abs(calm.route - cell).max(axis=1) < max(self.reach, 1)).any():
                     self._course.charge(cell)
 

@@ -68,6 +68,12 @@ def _draw(frame: Frame, tracks: Tracks, threats: Threats, reach: float, stream: 
 
 
 @inlined
+def victory(aim: Aim) -> float:
+    """The cost to go at which the game ends; negative if it goes on."""
+    return -1.0 if aim.tail else aim.finish
+
+
+@inlined
 def moves_to_touch(cache: DistanceCache, opponent: np.void, cell: int) -> int:
     """About the fewest moves after which it touches a cell: exactly that, if it has no reach."""
     return less_reach(cache, opponent, cell, ticks_between(cache, signed(opponent["cell"]), cell))

@@ -10,7 +10,7 @@ from skittish._jit import inlined, kernel, signed
 from skittish._random import Stream, scramble
 from skittish.dynamics.distances import DistanceCache, ticks_between
 from skittish.dynamics.opponents import OPPONENT, Opponents, take_turn
-from skittish.lookahead.planning.problem import Aim, Problem, flooding_work, less_reach, threatens
+from skittish.lookahead.planning.problem import Aim, Problem, flooding_work, less_reach, threatens, victory
 from skittish.lookahead.settings import RolloutSettings
 from skittish.lookahead.shield.region import Region, outrun, region_for
 from skittish.world.fields import FAR
@@ -69,7 +69,7 @@ def _roll_out(
     stream: Stream,
     worths: NDArray[np.float64],
 ) -> tuple[float, int]:
-    cache, finish = problem.cache, -1.0 if aim.tail else aim.finish
+    cache, finish = problem.cache, victory(aim)
     total, bar, work, flooded = 0.0, 0.0, 0, cache.ledger[0]["flooded"]
     for world in range(len(worths)):
         stream[0] = scramble(np.uint64(dice + world))

@@ -45,7 +45,7 @@ class Chase(NamedTuple):
     cache: DistanceCache
     to_go: NDArray[np.float64]
     finish: float  # getting within this of the goal ends the game
-    pack: Threats  # each makes at most one move a tick.
+    pack: Threats  # each makes at most one move a tick
     settings: PincerSettings
     plies: NDArray[np.void]  # of _PLY: the stack
     known: NDArray[np.void]  # of _KNOWN: a hash table
