@@ -69,6 +69,15 @@ def test_one_that_has_slept_is_not_taken_to_be_slow(sleep):
     assert decision.cell != (7, 0)
 
 
+@pytest.mark.parametrize(("run", "rests_next"), [(0, True), (10, False)])
+def test_one_that_has_run_is_not_taken_to_be_slow_when_it_dawdles(run, rests_next):
+    navigator = sk.Navigator(sk.Grid(np.zeros((1, 60))), (59, 0), budget=0)
+    for x in [*range(24 + run, 24, -1), *np.repeat(range(24, 8, -1), 2).tolist(), 8]:
+        navigator.step((6, 0), [(x, 0)])
+    ((speed, credit),) = navigator._tracker.threats[["top_speed", "top_credit"]].tolist()
+    assert (speed + credit < 1) == rests_next
+
+
 @pytest.mark.parametrize("neighbours", [4, 8])
 def test_two_that_round_a_corner_one_behind_the_other_are_not_taken_for_one_that_cuts_it(drawn, neighbours):
     navigator = sk.Navigator(drawn(".........", "#######.#", "#######.#", "#######.#").replace(neighbours=neighbours))

@@ -101,7 +101,7 @@ def _learn(
     if moves or (idling <= _IDLE and track["resting"] < settings.longest_beat):
         update_pace(track, paces, moves, idling, settings)
     else:
-        track["beats"] = 0
+        track["beats"] = track["run"] = 0
 
 
 @inlined

@@ -45,6 +45,8 @@ PACE_FIELDS = [
     ("age", "i4"),  # in ticks
     ("beats", "i4"),  # ticks on which it has moved, since it last seemed to be idle
     ("moves", "i4"),  # that it has been seen to make
+    ("longest_run", "i4"),  # the most ticks in a row on which it has moved
+    ("run", "i4"),  # the same, up to now
     ("longest_stride", "i4"),  # the most moves in one tick
     ("likeliest_pace", "i4"),
     ("strides", "f4", MOST_MOVES + 1),  # a fading count of the ticks on which it made 0, 1, 2... moves
@@ -56,7 +58,7 @@ PACE_FIELDS = [
 
 @subroutine
 def reset_pace(track: np.void, weights: Weights) -> None:
-    track["age"] = track["beats"] = track["moves"] = track["longest_stride"] = 0
+    track["age"] = track["beats"] = track["moves"] = track["longest_stride"] = track["longest_run"] = track["run"] = 0
     for pace in range(_PACES + 1):
         weights[pace] = PACE_PRIOR[pace]
     for moves in range(MOST_MOVES + 1):
@@ -77,6 +79,8 @@ def update_pace(track: np.void, weights: Weights, moves: int, idling: float, set
     """Weigh a tick on which it was seen to make `moves`. It spends a share `idling` of its moves standing still."""
     track["longest_stride"], track["beats"] = max(track["longest_stride"], moves), track["beats"] + (moves > 0)
     track["moves"], moves = track["moves"] + moves, min(moves, MOST_MOVES)
+    track["run"] = track["run"] + 1 if moves else 0
+    track["longest_run"] = max(track["longest_run"], track["run"])
     due, strides = _DUE[track["age"] % _PERIOD], track["strides"]
     wasted = np.float32(idling if moves == 0 else max(idling, _BEND))
     weights[_PACES] *= strides[moves] / _total(strides) / (1 if moves == 0 else max(1 - idling, _BEND))
@@ -105,9 +109,9 @@ def sum_up_pace(track: np.void, weights: Weights, settings: BeliefSettings) -> N
         if weights[pace] > settings.implausible / 4:
             credit = max(credit, credits[pace] + SPEEDS[pace] - SPEEDS[top])
     speed = SPEEDS[top]
-    irregular = weights[_PACES] > settings.irregular
+    irregular = weights[_PACES] > settings.irregular or speed < _proven_speed(track)
     if irregular:
-        speed = min(max(speed, _MARGIN * _mean_stride(track)), stride)
+        speed = min(max(speed, _proven_speed(track), _MARGIN * _mean_stride(track)), stride)
     if irregular or track["beats"] < 2:  # it may move on any tick: it takes two moves to tell slow from idle
         credit = max(stride - speed, credit)
     if stride > 2:
@@ -127,7 +131,7 @@ def sample_pace(track: np.void, weights: Weights, opponent: np.void, likeliest: 
         speed, credit = _mean_stride(track), uniform(stream)
     else:
         speed, credit = SPEEDS[pace], _CREDITS[track["age"] % _PERIOD, pace]
-    opponent["speed"], opponent["credit"] = speed + ROUNDING, credit + ROUNDING
+    opponent["speed"], opponent["credit"] = max(speed, _proven_speed(track)) + ROUNDING, credit + ROUNDING
 
 
 @inlined
@@ -148,6 +152,12 @@ def renormalise(weights: Weights, prior: Weights, forgetting: float) -> float:
     for i in range(len(weights)):
         weights[i] = weights[i] * kept + prior[i] * forgotten
     return total
+
+
+@inlined
+def _proven_speed(track: np.void) -> float:
+    """The least that pays for its longest run. That is never forgotten, as it may have dawdled since by choice."""
+    return 1 - 1 / max(float(track["longest_run"]), 1.0)
 
 
 @vectorised
