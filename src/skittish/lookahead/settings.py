@@ -74,7 +74,7 @@ class PlannerSettings(NamedTuple):
     stale: float = 0.75  # the share of those left, at which a plan that only lasts is dropped: it may lead nowhere
     alive: float = 0.6  # the worth of being merely alive, beside meeting the aim
     stalling: float = 0.12  # off the worth of a plan that only lasts, as opponents use the time to close in
-    thrift: float = 3.0  # the share of the budget that is spent is what the best plan lacks in worth, to this power
+    thrift: float = 2.0  # the share of the budget that is spent is what the best plan lacks in worth, to this power
     one_search: float = 0.35  # the most of the budget that a search may take
 
 
