@@ -136,8 +136,9 @@ class Evader:
         window.tread()
         threats = threats if tuning.shield.enabled else threats[:0]
         moves = rate_moves(window, threats, intent.reach, window.open_moves(), finish, tuning.shield)
-        pack = find_pack(threats, window.chart.neighbours, tuning.pincers)
-        if not (thinks and len(pack)) or intent.reach > 1:
+        if not thinks or intent.reach > 1:
+            return moves
+        if not len(pack := find_pack(threats, window.chart.neighbours, tuning.pincers)):
             return moves
         risks = pincer_risks(cache, window.to_go, finish, pack, window.robot, moves.permitted, tuning.pincers)
         most = risks.min() + tuning.pincers.negligible + max(intent.boredom - tuning.boredom.bold, 0)

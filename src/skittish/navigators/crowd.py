@@ -21,7 +21,7 @@ from skittish.navigators.course import Course
 from skittish.navigators.decision import Belief, Decision
 from skittish.navigators.warm_up import load_kernels
 from skittish.world.chart import Chart
-from skittish.world.grid import Grid, check_grid
+from skittish.world.grid import Grid, check_grid, tuples_at
 from skittish.world.moves import STAY, Cell
 from skittish.world.terrain import check_costs
 
@@ -90,12 +90,12 @@ class Crowd:
             grid.check_free(grid.cell_at(cell), "position")
         aims = self._check_goals(goals, len(cells))
         hazards = (
-            _as_cells(grid, grid.check_cells(*each)) for each in ((opponents, "opponent"), (obstacles, "obstacle"))
+            tuples_at(grid, grid.check_cells(*each)) for each in ((opponents, "opponent"), (obstacles, "obstacle"))
         )
         tracker.update(self._window.cache(), _NO_WINDOW, (-1, -1), *hazards)
         robots, beliefs = self._flee(cells, aims), tuple(map(Belief._make, tracker.beliefs()))
 
-        places, decisions = _as_cells(grid, cells), []
+        places, decisions = tuples_at(grid, cells), []
         routes = grid.cells_at(robots["onward"])[:, None]
         for here, goal, route, (_, _, contact, room) in zip(places, aims, routes, robots.tolist(), strict=True):
             cell = route.item(0), route.item(1)
@@ -159,7 +159,3 @@ class Crowd:
             return quick._replace(work=evasion.work if evasion else 0)
         cell = evasion.route.item(0), evasion.route.item(1)
         return quick._replace(cell=cell, mode=evasion.mode, route=evasion.route, work=evasion.work)
-
-
-def _as_cells(grid: Grid, indices: NDArray[np.int64]) -> list[Cell]:
-    return [(x, y) for x, y in grid.cells_at(indices).tolist()]

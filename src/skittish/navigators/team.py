@@ -15,7 +15,7 @@ from skittish.navigators.decision import Decision
 from skittish.navigators.default import Navigator
 from skittish.navigators.registry import NavigatorSpec, make_navigator, navigator_name
 from skittish.navigators.traffic import give_way
-from skittish.world.grid import Grid
+from skittish.world.grid import Grid, tuples_at
 from skittish.world.moves import Cell
 from skittish.world.routes import Path
 
@@ -113,7 +113,7 @@ class Team:
         return [wish if wish.cell == cell else _yielding(wish, cell) for wish, cell in zip(wishes, cells, strict=True)]
 
     def _checked(self, cells: Any, what: str) -> list[Cell]:
-        return [self.grid.cell_at(cell) for cell in self.grid.check_cells(cells, what).tolist()]
+        return tuples_at(self.grid, self.grid.check_cells(cells, what))
 
     def _wishes(self, places: list[Cell], opponents: list[Cell], obstacles: list[Cell]) -> list[Decision]:
         """What each member would do, knowing the latest plans of the others."""

@@ -256,6 +256,11 @@ def check_grid(grid: object, user: str) -> Grid:
     return grid
 
 
+def tuples_at(grid: Grid, indices: NDArray[np.integer[Any]]) -> list[Cell]:
+    """`grid.cells_at`, as a list of tuples."""
+    return [(x, y) for x, y in grid.cells_at(indices).tolist()]
+
+
 def list_cells(cells: Any, what: str) -> list[Any]:
     """What a user gave as cells, as a list whose items have yet to be checked."""
     try:

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field, FiniteFloat
 
 from skittish.dynamics.itinerary import Itinerary
@@ -14,7 +13,7 @@ from skittish.formats.layout import Layout
 from skittish.formats.scenarios.entries import Items, MapEntry, Position, Positions, open_map
 from skittish.simulation.scenario import OPPONENT_RADIUS, Collapse, Obstacle, Opponent, Scenario
 from skittish.world.fields import FAR, tick_field
-from skittish.world.grid import Grid, Point
+from skittish.world.grid import Point, tuples_at
 from skittish.world.moves import Cell
 
 MAX_COLLAPSES = 1024
@@ -109,7 +108,7 @@ class _Builder:
     def _everywhere(self, start: Cell) -> list[Cell]:
         grid = self.layout.grid
         ticks = tick_field(grid.exits, grid.width, grid.index(start))
-        return _cells_at(grid, np.flatnonzero((ticks > 0) & (ticks < FAR)))
+        return tuples_at(grid, np.flatnonzero((ticks > 0) & (ticks < FAR)))
 
     def _cell(self, position: Point, *keys: Key) -> Cell:
         with self.source.at(*keys):
@@ -131,8 +130,4 @@ class _Builder:
             self.collapsing += len(cells)
             if self.collapsing > MAX_COLLAPSING_CELLS:
                 raise SkittishError(f"collapses may cover at most {MAX_COLLAPSING_CELLS:,} cells in all")
-            return Collapse(entry.tick, _cells_at(self.layout.grid, cells))
-
-
-def _cells_at(grid: Grid, indices: NDArray[np.intp]) -> list[Cell]:
-    return [(x, y) for x, y in grid.cells_at(indices).tolist()]
+            return Collapse(entry.tick, tuples_at(self.layout.grid, cells))
